@@ -1,0 +1,63 @@
+"""All that a plugin may import. Names load on first use: declaring a component needs no torch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from openbench.api.benchmark import Benchmark as Benchmark
+    from openbench.api.benchmark import Dataset as Dataset
+    from openbench.api.encoder import Encoder as Encoder
+    from openbench.api.encoder import TextEncoder as TextEncoder
+    from openbench.api.hooks import Component as Component
+    from openbench.api.hooks import hookimpl as hookimpl
+    from openbench.api.options import option as option
+    from openbench.api.oracle import Oracle as Oracle
+    from openbench.api.protocol import Inputs as Inputs
+    from openbench.api.protocol import Method as Method
+    from openbench.api.protocol import Outcome as Outcome
+    from openbench.api.protocol import Protocol as Protocol
+    from openbench.api.protocol import Trial as Trial
+    from openbench.api.record import Record as Record
+    from openbench.api.stream import Item as Item
+    from openbench.api.stream import Needs as Needs
+    from openbench.api.stream import Network as Network
+    from openbench.api.stream import StreamMethod as StreamMethod
+    from openbench.api.stream import Support as Support
+    from openbench.api.text import ClassText as ClassText
+    from openbench.api.training import Objective as Objective
+    from openbench.api.training import Training as Training
+    from openbench.errors import UnknownNameError as UnknownNameError
+    from openbench.errors import UsageError as UsageError
+    from openbench.progress import notify as notify
+    from openbench.progress import track as track
+    from openbench.storage.digests import file_digests as file_digests
+    from openbench.storage.home import home as home
+    from openbench.storage.source import source_digest as source_digest
+    from openbench.storage.tensors import remembered as remembered
+    from openbench.storage.tensors import tensors_digest as tensors_digest
+
+_EXPORTS = {
+    "api.benchmark": ["Benchmark", "Dataset"],
+    "api.encoder": ["Encoder", "TextEncoder"],
+    "api.hooks": ["Component", "hookimpl"],
+    "api.options": ["option"],
+    "api.oracle": ["Oracle"],
+    "api.protocol": ["Inputs", "Method", "Outcome", "Protocol", "Trial"],
+    "api.record": ["Record"],
+    "api.stream": ["Item", "Needs", "Network", "StreamMethod", "Support"],
+    "api.text": ["ClassText"],
+    "api.training": ["Objective", "Training"],
+    "errors": ["UnknownNameError", "UsageError"],
+    "progress": ["notify", "track"],
+    "storage.digests": ["file_digests"],
+    "storage.home": ["home"],
+    "storage.source": ["source_digest"],
+    "storage.tensors": ["remembered", "tensors_digest"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _EXPORTS.items():
+        if name in names:
+            return getattr(import_module(f"openbench.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,49 @@
+"""Labelled data, as protocols see it. Methods never do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from openbench.storage.digests import array_digest, digest, file_digests
+
+ImageSource = Path | NDArray[np.uint8]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Images, or features computed elsewhere, in file order."""
+
+    labels: NDArray[np.int64]  # positions in `class_names`
+    class_names: Sequence[str]
+    images: Sequence[ImageSource] = ()
+    features: NDArray[np.float32] | None = None
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """A digest of each image's content."""
+        files = iter(file_digests([image for image in self.images if isinstance(image, Path)]))
+        return [next(files) if isinstance(i, Path) else array_digest(i) for i in self.images]
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the content, labels and order, wherever the files lie."""
+        content = self.keys if self.features is None else array_digest(self.features)
+        return digest(content, self.labels.tolist())
+
+
+@dataclass(frozen=True, eq=False)
+class Benchmark:
+    """A dataset with its conventions."""
+
+    name: str
+    dataset: Dataset
+    encoder: str  # the default
+    splits: Mapping[str, Sequence[int]] = field(default_factory=dict)  # known ids; default first
+    options: Mapping[str, Any] = field(default_factory=dict)  # defaults for whoever has them
+    descriptions: Path | None = None
+    prompts: Sequence[str] = ()

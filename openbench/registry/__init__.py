@@ -1,0 +1,1 @@
+"""Finding components by name, and giving them their options."""

@@ -1,0 +1,74 @@
+"""From a name that a user typed to a class."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
+from types import ModuleType
+from typing import Any
+
+from openbench.api.hooks import Kind
+from openbench.errors import UnknownNameError, UsageError
+from openbench.registry.options import Option, options_of
+from openbench.registry.plugins import registry
+
+
+@dataclass(frozen=True)
+class Found:
+    """A component's class, under the name that records will give it."""
+
+    kind: Kind
+    name: str
+    cls: type
+    preset: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def options(self) -> dict[str, Option]:
+        return options_of(self.cls)
+
+    def create(self, values: Mapping[str, Any]) -> Any:
+        """An instance with those of the values that it has an option for."""
+        values = {**values, **self.preset}
+        parsed = {k: option.parse(values[k]) for k, option in self.options.items() if k in values}
+        try:
+            return self.cls(**parsed)
+        except UnknownNameError as error:
+            if not self.preset:
+                raise
+            registered = [component.name for component in registry().of_kind(self.kind)]
+            raise UnknownNameError(self.kind, self.name, [*error.choices, *registered]) from None
+
+
+def lookup(kind: Kind, name: str | type) -> Found:
+    """Resolve a registered name, `file.py:Class`, a class, or a name for a catch-all component."""
+    if isinstance(name, type):
+        return Found(kind, f"{name.__module__}:{name.__qualname__}", name)
+    file, _, attribute = name.rpartition(":")
+    if file.endswith(".py"):
+        return Found(kind, f"{Path(file).name}:{attribute}", _from_file(Path(file), attribute))
+    if name.endswith(".py"):
+        raise UsageError(f"Name the class in the file as well: {name}:ClassName")
+    try:
+        return Found(kind, name, resolve_name(registry().find(kind, name).target))
+    except UnknownNameError:
+        for component in registry().of_kind(kind):
+            if component.catch_all:
+                return Found(kind, name, resolve_name(component.target), {"model": name})
+        raise
+
+
+def _from_file(path: Path, attribute: str) -> type:
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}.")
+    # Compiled from the text each time, since a .pyc can miss an edit made within the same second.
+    module = ModuleType(f"_openbench_file_{path.stem}".replace(".", "_"))
+    module.__file__ = str(path.resolve())
+    sys.modules[module.__name__] = module
+    if (folder := str(path.resolve().parent)) not in sys.path:
+        sys.path.append(folder)
+    exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    classes = {name: value for name, value in vars(module).items() if isinstance(value, type)}
+    if attribute not in classes:
+        raise UnknownNameError(f"class in {path}", attribute, classes)
+    return classes[attribute]

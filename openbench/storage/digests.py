@@ -1,0 +1,51 @@
+"""SHA-256 names for values, arrays and files."""
+
+import hashlib
+import json
+import sqlite3
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from openbench.progress import track
+from openbench.storage.home import cache
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+SETTLED_NS = 2_000_000_000  # a younger file could change again under the same timestamp
+
+
+def digest(*values: object) -> str:
+    """Name JSON-like values, whatever the order of their keys."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()
+
+
+def array_digest(array: "NDArray[Any]") -> str:
+    """Name an array by its type, shape and values."""
+    return digest(array.dtype.str, array.shape, hashlib.sha256(array.ravel().data).hexdigest())
+
+
+def file_digest(path: Path, algorithm: str = "sha256") -> str:
+    """Name one file by its content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, algorithm).hexdigest()
+
+
+def file_digests(paths: Sequence[Path]) -> list[str]:
+    """Name files by their content, reading only those that changed since they were last read."""
+    cache("digests").mkdir(parents=True, exist_ok=True)
+    digests, learned = [], []
+    with closing(sqlite3.connect(cache("digests", "files.db"), timeout=60)) as index, index:
+        index.execute("CREATE TABLE IF NOT EXISTS files (stamp TEXT PRIMARY KEY, digest TEXT)")
+        for path in track(paths, "Fingerprinting files"):
+            stat = path.stat()
+            stamp = repr((str(path), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+            known = index.execute("SELECT digest FROM files WHERE stamp = ?", (stamp,)).fetchone()
+            digests.append(known[0] if known else file_digest(path))
+            if not known and time.time_ns() - stat.st_ctime_ns > SETTLED_NS:
+                learned.append((stamp, digests[-1]))
+        index.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", learned)
+    return digests

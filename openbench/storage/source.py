@@ -1,0 +1,77 @@
+"""A name for the code behind a component, so that edited code never meets a stale result."""
+
+import ast
+import sys
+import uuid
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import resolve_name
+from pathlib import Path
+from types import ModuleType
+
+from openbench.storage.digests import digest
+
+OURS = ("openbench", "openbench_plugins")
+INERT = ("openbench.errors", "openbench.progress", "openbench.storage")  # they decide no result
+
+
+@cache
+def source_digest(*things: object) -> str:
+    """Name the code of classes or functions, with their bases and all that those import.
+
+    Imports are followed through openbench, a thing's own package and the files beside it, but not
+    into other libraries. Comments, docstrings and layout do not count.
+    """
+    defined = [base for thing in things for base in getattr(thing, "__mro__", [thing])]
+    pending = [sys.modules[thing.__module__] for thing in defined]
+    code: dict[str, str] = {}
+    while pending:
+        module = pending.pop()
+        library = module.__name__.partition(".")[0] in {*sys.stdlib_module_names, "torch"}
+        if not (module.__name__ in code or library or module.__name__.startswith(INERT)):
+            code[module.__name__], imported = _read(module)
+            pending += imported
+    return digest(sorted(code.values()))
+
+
+def _read(module: ModuleType) -> tuple[str, list[ModuleType]]:
+    file = getattr(module, "__file__", None)
+    if file is None:
+        # Typed into a notebook: with no source to compare, results last as long as the definition.
+        return uuid.uuid4().hex, []
+    if not file.endswith(".py"):
+        return Path(file).read_bytes().hex(), []
+    tree = ast.parse(Path(file).read_bytes())
+    for node in ast.walk(tree):
+        scope = ast.Module | ast.ClassDef | ast.FunctionDef
+        if isinstance(node, scope) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return ast.unparse(tree), list(_imports(module, tree, Path(file).parent))
+
+
+def _imports(module: ModuleType, tree: ast.Module, folder: Path) -> Iterator[ModuleType]:
+    def followed(name: str) -> bool:
+        top = name.partition(".")[0]
+        if top in (*OURS, module.__name__.partition(".")[0]):
+            return True
+        return not module.__package__ and PathFinder.find_spec(top, [str(folder)]) is not None
+
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (import_module(alias.name) for alias in node.names if followed(alias.name))
+        elif isinstance(node, ast.ImportFrom):
+            name = resolve_name("." * node.level + (node.module or ""), module.__package__)
+            if followed(name):
+                yield from (_definer(import_module(name), alias.name) for alias in node.names)
+
+
+def _definer(module: ModuleType, name: str) -> ModuleType:
+    """Look through a package's re-exports, so that its unrelated parts do not count."""
+    value = getattr(module, name, None)
+    if isinstance(value, ModuleType):
+        return value
+    origin = getattr(value, "__module__", None) or ""
+    reexported = hasattr(module, "__path__") and origin.startswith((*OURS, module.__name__))
+    return sys.modules[origin] if reexported else module
