@@ -1,0 +1,134 @@
+"""From a benchmark's name or path to its data."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+
+from rich.filesize import decimal
+
+from openbench.api.benchmark import Benchmark, Dataset
+from openbench.data.archives import download, download_path, unpack
+from openbench.data.definitions import (
+    DEFAULT_ENCODER,
+    DEFAULT_PROMPTS,
+    Definition,
+    definition,
+    definitions,
+)
+from openbench.data.descriptions import described_classes
+from openbench.data.folders import read_folder
+from openbench.data.manifests import read_manifest
+from openbench.data.npz import read_npz
+from openbench.errors import UnknownNameError, UsageError
+from openbench.progress import notify
+from openbench.registry.plugins import registry
+from openbench.storage.files import atomic
+from openbench.storage.home import home
+
+UNOFFICIAL = "-unofficial"
+ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2"}
+
+
+def find_benchmark(name: str | Path) -> Definition | Path:
+    """A registered name wins over a path; write `./cub` for the folder."""
+    names = [component.name for component in registry().of_kind("benchmark")]
+    if name in names:
+        return definition(str(name))
+    path = Path(name).expanduser()
+    if path.exists():
+        return path.absolute()
+    if isinstance(name, Path) or path.suffix or path.name != name:
+        raise UsageError(f"There is no file or folder at {path}.")
+    raise UnknownNameError("benchmark", name, names)
+
+
+def load_benchmark(found: Definition | Path, data: Path | None = None) -> Benchmark:
+    """Read a benchmark that has classes. `data` says where a named one's files are."""
+    benchmark = load_images(found, data)
+    if len(benchmark.dataset.class_names) < 2:
+        raise UsageError(
+            f"{data or found} has fewer than two classes. A benchmark needs a folder for each "
+            "class (CLASS/NAME.jpg), a CSV of paths and labels, or an .npz of features and labels."
+        )
+    return benchmark
+
+
+def load_images(found: Definition | Path, data: Path | None = None) -> Benchmark:
+    """As `load_benchmark`, but a flat folder without classes will do."""
+    if data and (isinstance(found, Path) or found.bundled):
+        raise UsageError(f"{found.name} needs no other files. Leave out --data.")
+    if isinstance(found, Path):
+        name = found.resolve().name
+        if name.lower() in {component.name for component in registry().of_kind("benchmark")}:
+            name += UNOFFICIAL
+        return Benchmark(name, _read_path(found), DEFAULT_ENCODER, prompts=DEFAULT_PROMPTS)
+
+    read = resolve_name(found.reader)
+    dataset = read() if found.bundled else read(_folder(found, data))
+    name = found.name
+    if not found.matches(dataset):
+        kin = (d for d in definitions() if d.reader == found.reader and d.content)
+        name = next((d.name for d in kin if d.matches(dataset)), name + UNOFFICIAL)
+        notify(f"This is not the data of {found.name}, so it goes by the name {name}.")
+    return Benchmark(
+        name, dataset, found.encoder, found.splits, found.options, found.descriptions, found.prompts
+    )
+
+
+def class_prompts(
+    found: Definition | Path, data: Path | None = None
+) -> tuple[Sequence[str], Sequence[str]]:
+    """The class names to describe, and the prompts. Known classes need no download."""
+    if isinstance(found, Definition) and found.descriptions and not data:
+        return described_classes(found.descriptions), found.prompts
+    benchmark = load_benchmark(found, data)
+    return benchmark.dataset.class_names, benchmark.prompts
+
+
+def whereabouts(found: Definition) -> str:
+    """In words, for a listing."""
+    if found.bundled:
+        return "comes with the installation"
+    if path := _location(found):
+        return str(path) if path.exists() else f"{path} (gone)"
+    if found.download:
+        return f"{decimal(found.download['size'])}, downloaded on first use"
+    return f"not here: openbench data get {found.name} --data PATH"
+
+
+def _location(found: Definition) -> Path | None:
+    """Where a benchmark's data was last said to be, or was downloaded to."""
+    if (note := home("data", f"{found.name}.location")).exists():
+        return Path(note.read_text("utf-8"))
+    if found.download and (archive := download_path(found.download["url"])).exists():
+        return archive
+    return None
+
+
+def remember_location(name: str, data: Path) -> None:
+    with atomic(home("data", f"{name.removesuffix(UNOFFICIAL)}.location")) as scratch:
+        scratch.write_text(str(data.absolute()), "utf-8")
+
+
+def _folder(found: Definition, data: Path | None) -> Path:
+    path = data or _location(found) or (download(**found.download) if found.download else None)
+    if path is None or not path.exists():
+        problem = f"There is nothing at {path}" if path else f"{found.name} has no download"
+        raise UsageError(
+            f"{problem}. Give the archive or folder with --data PATH, or once and for all with "
+            f"`openbench data get {found.name} --data PATH`."
+        )
+    return path.absolute() if path.is_dir() else unpack(path)
+
+
+def _read_path(path: Path) -> Dataset:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return read_folder(path)
+    if suffix in ARCHIVES:
+        return read_folder(unpack(path))
+    if suffix == ".npz":
+        return read_npz(path)
+    if suffix in (".csv", ".tsv", ".txt"):
+        return read_manifest(path)
+    raise UsageError(f"{path} is not a folder, a tar or zip archive, a CSV manifest or an .npz.")

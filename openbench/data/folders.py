@@ -1,0 +1,62 @@
+"""A folder of images, with a subfolder for each class."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from openbench.api.benchmark import Dataset
+from openbench.data.names import name_order, number_classes
+from openbench.errors import UsageError, abridged
+from openbench.progress import notify
+
+EXTENSIONS = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp"),
+    *(".tif", ".tiff", ".webp", ".avif", ".ppm", ".pgm"),
+}
+CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "@eadir"}
+PARTITIONS = {"train", "training", "val", "valid", "validation", "test", "testing"}
+
+
+def read_folder(root: Path) -> Dataset:
+    """Images at any depth belong to the top folder's class. A flat folder has no classes."""
+    files = sorted(_walk(root, ()), key=lambda file: [name_order(part) for part in file.parts])
+    images = [file for file in files if file.suffix.lower() in EXTENSIONS]
+    if not images:
+        raise UsageError(f"{root} holds no images. Expected {root}/CLASS/NAME.jpg, or the like.")
+    places = [image.relative_to(root).parts for image in images]
+    classes = {place[0] for place in places if len(place) > 1}
+    if all(len(place) > 2 for place in places):
+        if len(classes) == 1:  # a wrapper, as archives have
+            return read_folder(root / classes.pop())
+        if {name.lower() for name in classes} <= PARTITIONS:
+            raise UsageError(
+                f"{root} holds partitions ({abridged(sorted(classes))}), not classes. "
+                f"Name one of them, such as {root / max(classes, key=lambda c: 'tr' in c.lower())}."
+            )
+    if others := [file for file in files if file.suffix.lower() not in EXTENSIONS]:
+        notify(f"Left out, as not in a known image format: {abridged(others, 3)}")
+    if len(classes) < 2:
+        return Dataset(np.zeros(len(images), dtype=np.int64), [], images)
+
+    if loose := [image for image in images if image.parent == root]:
+        notify(f"Left out, as in no class's folder: {abridged(loose, 3)}")
+    if empty := [p.name for p in _visible(root) if p.is_dir() and p.name not in classes]:
+        notify(f"Left out, as folders without images: {abridged(sorted(empty), 3)}")
+    labels, names = number_classes([place[0] for place in places if len(place) > 1])
+    return Dataset(labels, names, [image for image in images if image.parent != root])
+
+
+def _visible(folder: Path) -> list[Path]:
+    return [p for p in folder.iterdir() if p.name[0] != "." and p.name.lower() not in CLUTTER]
+
+
+def _walk(folder: Path, ancestors: tuple[str, ...]) -> Iterator[Path]:
+    """Follows symbolic links, except those that lead back up."""
+    if (real := os.path.realpath(folder)) not in ancestors:
+        for path in _visible(folder):
+            if path.is_dir():
+                yield from _walk(path, (*ancestors, real))
+            else:
+                yield path
