@@ -1,0 +1,1 @@
+"""Embedding, and the caches that let each image be embedded once."""

@@ -1,0 +1,78 @@
+"""An encoder at work: decoding in threads, encoding in batches."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+
+import torch
+from torch import Tensor
+
+from openbench.api.benchmark import ImageSource
+from openbench.api.encoder import Encoder
+from openbench.data.images import decode
+from openbench.errors import UsageError, abridged
+from openbench.progress import track
+from openbench.registry.options import values_of
+from openbench.storage.digests import digest
+from openbench.storage.source import source_digest
+
+Job = tuple[ImageSource, str | None]  # an image, and the seed of its augmentation
+
+
+class Embedder:
+    """A loaded encoder, with a digest of all that its features depend on."""
+
+    def __init__(self, name: str, encoder: Encoder, device: torch.device) -> None:
+        self.encoder, self.device = encoder, device
+        self.facts = dict(encoder.load(device))
+        # A fact settles the option of its name: a weights file counts by content, not by path.
+        self.options = {k: v for k, v in values_of(encoder).items() if k not in self.facts}
+        self.digest = digest(self.facts, self.options, source_digest(type(encoder), decode))
+        self.setting = {
+            "encoder": self.options.get("model", name),
+            "weights": self.facts.get("weights"),
+            **{k: v for k, v in self.options.items() if k != "model"},
+        }
+        self.batch_size = 16 if device.type == "cpu" else 128
+        self._threads = ThreadPoolExecutor(torch.get_num_threads())
+
+    def check(self, images: Sequence[ImageSource]) -> None:
+        """Refuse unreadable images now, and all at once, rather than an hour from now."""
+
+        def fault(image: ImageSource) -> str | None:
+            try:
+                decode(image, resolution=1)
+            except UsageError as error:
+                return str(error)
+            return None
+
+        results = track(self._threads.map(fault, images), "Checking images", len(images))
+        if faults := [message for message in results if message]:
+            raise UsageError(
+                f"Cannot read {len(faults):,} of the images: {abridged(faults)}. "
+                "Replace or remove them."
+            )
+
+    def batches(self, jobs: Sequence[Job], trunk: bool) -> Iterator[Tensor]:
+        """Features, or the trunk's output, `batch_size` at a time. Decoding runs a batch ahead."""
+        size = self.batch_size
+        ahead = self._threads.map(self._pixels, jobs[:size])
+        for start in range(0, len(jobs), size):
+            pixels = torch.stack(list(ahead)).to(self.device)
+            ahead = self._threads.map(self._pixels, jobs[start + size : start + 2 * size])
+            with torch.no_grad():
+                output = self.encoder.trunk(pixels) if trunk else self.encoder.encode(pixels)
+            if not (finite := output.flatten(1).sum(dim=1, dtype=torch.float32).isfinite()).all():
+                image = jobs[start + int(finite.int().argmin())][0]
+                raise UsageError(
+                    "The encoder gave NaN or infinite features"
+                    f"{f' for {image}' if isinstance(image, Path) else ''}. "
+                    "Check its weights, or choose another with --encoder."
+                )
+            yield output if trunk else output.float()
+
+    def _pixels(self, job: Job) -> Tensor:
+        image, seed = job
+        augment = None if seed is None else Random(seed)
+        return self.encoder.prepare(decode(image, self.encoder.resolution), augment)

@@ -1,0 +1,182 @@
+"""Any timm model as an encoder."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from random import Random
+from typing import Any, Literal
+
+import timm
+import torch
+from PIL import Image
+from torch import Tensor, nn
+from torchvision.transforms.functional import pil_to_tensor
+
+from openbench.api import (
+    Encoder,
+    UnknownNameError,
+    UsageError,
+    notify,
+    option,
+    remembered,
+    source_digest,
+    tensors_digest,
+)
+from openbench_plugins.encoders.folded import cut, foldable
+from openbench_plugins.encoders.int8 import quantise
+from openbench_plugins.encoders.precision import fastest, int8_available
+
+CROP_SHARE = 224 / 256
+LEAST_COSINE = 0.997  # on the probe images, to leave room for harder ones above 0.995
+
+
+@dataclass
+class TimmEncoder(Encoder):
+    """A timm model's pooled features. Standard vision transformers offer their last block to tune.
+
+    The short side is resized to 256/224 of the input, bicubically. The plain view is the centre
+    crop; an augmented one is a random crop, mirrored half the time.
+    """
+
+    model: str = option("vit_base_patch16_224.dino", "A timm model name.")
+    weights: Path | None = option(None, "A local weights file, in place of the hub's.")
+    image_size: int | None = option(
+        None, "The input's side; by default the model's own, or 224 for a ViT.", at_least=16
+    )
+    framing: Literal["crop", "whole"] = option("crop", "Crop to a square, or squash into one.")
+    precision: Literal["auto", "float32", "bfloat16", "int8"] = option(
+        "auto", "By default the fastest that keeps the features on this device."
+    )
+
+    def __post_init__(self) -> None:
+        self.model = self.model.removeprefix("timm/")
+        tagged = timm.list_pretrained()
+        if self.model not in tagged and self.model not in timm.list_models():
+            raise UnknownNameError("encoder", self.model, tagged)
+        if self.weights and not self.weights.is_file():
+            raise UsageError(f"There is no weights file at {self.weights}.")
+
+    def load(self, device: torch.device) -> Mapping[str, str]:
+        self._device = device
+        model = self._create().eval()
+        weights = tensors_digest(model.state_dict())
+        # timm leaves at random whatever a file lacks, which shows as two loads that differ.
+        if self.weights and weights != tensors_digest(self._create().state_dict()):
+            raise UsageError(
+                f"{self.weights} does not hold all the weights of {self.model}. "
+                "Name the model that it was saved from with --encoder."
+            )
+        self._body, self._tail = cut(model) if foldable(model) else (model, None)
+        self._body.requires_grad_(False).to(device)
+        if self._tail:
+            self._tail.to(device)
+        self._precision = self._choose_precision(weights)
+        return {"weights": weights, "precision": self._precision}
+
+    def prepare(self, image: Image.Image, augment: Random | None) -> Tensor:
+        side, sides = self._side, (self.resolution if augment else self._side,) * 2
+        if self.framing == "crop":
+            sides = tuple(length * self.resolution // min(image.size) for length in image.size)
+        left, top = (
+            augment.randint(0, s - side) if augment else round((s - side) / 2) for s in sides
+        )
+        # Resampling only the crop gives the pixels of resizing and then cropping.
+        x, y = image.width / sides[0], image.height / sides[1]
+        right, bottom = min((left + side) * x, image.width), min((top + side) * y, image.height)
+        box = (left * x, top * y, right, bottom)
+        pixels = pil_to_tensor(image.resize((side, side), Image.Resampling.BICUBIC, box))
+        return pixels.flip(2) if augment and augment.random() < 0.5 else pixels
+
+    def encode(self, pixels: Tensor) -> Tensor:
+        return self._features(self._fast, pixels)
+
+    def trunk(self, pixels: Tensor) -> Tensor:
+        return self._forward(self._fast, pixels).half()
+
+    def tail(self) -> nn.Module | None:
+        return deepcopy(self._tail)
+
+    def _create(self) -> Any:
+        config = timm.models.get_pretrained_cfg(self.model)
+        vit = timm.models.is_model_in_modules(self.model, ["vision_transformer"])
+        native = config.input_size[1]
+        self._side = self.image_size or (224 if vit else native)
+        self.resolution = int(self._side / CROP_SHARE)
+        self._mean, self._std = (
+            255 * torch.tensor(values, device=self._device)[:, None, None]
+            for values in (config.mean, config.std)
+        )
+        extra: dict[str, Any] = {}
+        if config.fixed_input_size and self._side != native:
+            extra["img_size"] = self._side
+        if self.weights:
+            extra["pretrained_cfg_overlay"] = {"file": str(self.weights), "custom_load": False}
+        try:
+            return timm.create_model(self.model, pretrained=True, num_classes=0, **extra)
+        except Exception as error:  # each loader and each HTTP client has its own
+            raise UsageError.from_loader(
+                f"{self.model} from {self.weights or 'the Hugging Face hub'}",
+                error,
+                "Name a local file of this model's weights with -o weights=FILE.",
+            ) from error
+
+    def _choose_precision(self, weights: str) -> str:
+        if self.precision == "int8" and not (self._tail and int8_available(self._device)):
+            raise UsageError("int8 needs a standard ViT on an x86 CPU. Use -o precision=auto.")
+        if self.precision != "auto":
+            return self.precision
+        precision = fastest(self._device, transformer=self._tail is not None)
+        if precision == "float32":
+            return precision
+
+        def least_cosine() -> Tensor:
+            probe = self._photos(seed=1)
+            exact = self._features(self._body, probe)
+            fast = self._features(self._converted(deepcopy(self._body), precision), probe)
+            return torch.cosine_similarity(exact, fast).min()
+
+        key = [weights, precision, self._side, self._device.type, source_digest(type(self))]
+        if (cosine := float(remembered("precision", key, least_cosine))) >= LEAST_COSINE:
+            return precision
+        notify(f"{self.model} loses too much in {precision} (cosine {cosine:.3f}); using float32.")
+        return "float32"
+
+    @cached_property
+    def _fast(self) -> nn.Module:
+        """Converted on first use, which a run on cached features never reaches."""
+        return self._converted(self._body, self._precision)
+
+    @torch.no_grad()
+    def _converted(self, body: Any, precision: str) -> nn.Module:
+        if precision == "int8":
+            quantise(body.model, (self._photos(seed=0) - self._mean) / self._std)
+        elif precision == "bfloat16":
+            body.bfloat16()
+        for layer in body.modules():
+            if isinstance(layer, nn.Conv2d):
+                layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last)
+        return body
+
+    def _photos(self, seed: int) -> Tensor:
+        """Crops of scikit-learn's two photographs, so that no feature depends on other images."""
+        from sklearn.datasets import load_sample_images  # slow to import, and rarely needed
+
+        random, crops = Random(seed), []
+        for side in (60, 120, 240, 420):
+            for photo in load_sample_images().images:
+                top, left = (random.randint(0, length - side) for length in photo.shape[:2])
+                crop = Image.fromarray(photo[top : top + side, left : left + side])
+                crops.append(self.prepare(crop, None))
+        return torch.stack(crops).to(self._device)
+
+    @torch.no_grad()
+    def _forward(self, body: nn.Module, pixels: Tensor) -> Tensor:
+        inputs = ((pixels - self._mean) / self._std).to(next(body.parameters()).dtype)
+        return body(inputs.contiguous(memory_format=torch.channels_last))
+
+    @torch.no_grad()
+    def _features(self, body: nn.Module, pixels: Tensor) -> Tensor:
+        output = self._forward(body, pixels)
+        return self._tail(output.half()) if self._tail else output.float()
