@@ -1,0 +1,1 @@
+"""The loops that own the ground truth, with their metrics and oracles."""

@@ -1,0 +1,56 @@
+"""The scores of a stream's clustering."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+Ids = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+def stream_metrics(
+    labels: Ids, predictions: Ids, known: Mask, queries: int = 0, comparisons: int = 0
+) -> dict[str, float | None]:
+    """Accuracies in percent, None where there is nothing to score, and counts.
+
+    `known` marks the items of known classes. For `known_accuracy`, a prediction is right when it
+    equals the label.
+    """
+    strict = _matched(labels, predictions, known)
+    greedy = np.zeros_like(known)
+    for part in (known, ~known):
+        greedy[part] = _matched(labels[part], predictions[part], known[part])
+    return {
+        "all": _percent(strict),
+        "old": _percent(strict[known]),
+        "new": _percent(strict[~known]),
+        "greedy_all": _percent(greedy),
+        "greedy_old": _percent(greedy[known]),
+        "greedy_new": _percent(greedy[~known]),
+        "known_accuracy": _percent((predictions == labels)[known]),
+        "clusters": len(np.unique(predictions)),
+        "queries": queries,
+        "comparisons": comparisons,
+    }
+
+
+def _matched(labels: Ids, predictions: Ids, known: Mask) -> Mask:
+    """Which items are right under the best one-to-one matching of classes to clusters.
+
+    Of equally good matchings, the one best for the known classes is taken, so that Old and New do
+    not depend on how the clusters happen to be numbered.
+    """
+    if not len(labels):
+        return known
+    classes, clusters = (np.unique(ids, return_inverse=True)[1] for ids in (labels, predictions))
+    worth = sparse.csr_array((len(labels) + 1.0 + known, (classes, clusters)))
+    # The solver matches every class, so each gets a spare cluster; it takes 0 for "no edge".
+    worth.data += 1
+    spares = sparse.eye_array(worth.shape[0])
+    _, partner = min_weight_full_bipartite_matching(sparse.hstack([worth, spares]), maximize=True)
+    return partner[classes] == clusters
+
+
+def _percent(right: Mask) -> float | None:
+    return 100 * int(right.sum()) / len(right) if len(right) else None

@@ -1,0 +1,133 @@
+"""The stream protocol of on-the-fly category discovery."""
+
+import operator
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from openbench.api.options import option
+from openbench.api.protocol import Inputs, Outcome, Protocol, Trace, Trial
+from openbench.api.stream import BATCH, Item, Network, StreamMethod, Support
+from openbench.data.splits import Rows, make_split
+from openbench.errors import UsageError
+from openbench.progress import track
+from openbench.protocols.metrics import stream_metrics
+from openbench.storage.digests import digest
+
+
+@dataclass
+class Stream(Protocol):
+    """A method fits on the support set, then gives each query image a cluster as it arrives.
+
+    Half of the known classes' images are the support set, and all others are the stream.
+    """
+
+    version: ClassVar[int] = 1
+
+    split: str | None = option(None, "One of the benchmark's splits; by default its first.")
+    known: int | None = option(None, "Take the first N classes as known instead.", at_least=2)
+    order: Literal["shuffled", "file"] = option(
+        "shuffled", "Class-sorted files give the labels away; 'file' is for comparing with papers."
+    )
+
+    def plan(self, trial: Trial) -> tuple[dict[str, Any], dict[str, str]]:
+        if not isinstance(trial.method, StreamMethod):
+            raise UsageError(f"The stream protocol cannot run {type(trial.method).__name__}.")
+        self._method, self._needs = trial.method, trial.method.needs()
+        self._split = split = make_split(trial.benchmark, self.split, self.known)
+        self._names = [trial.benchmark.dataset.class_names[label] for label in split.known]
+        self._text, digests = None, {}
+        if self._needs.text:
+            self._text, digests["text"] = trial.text(self._needs.text, self._names)
+        setting = {
+            "split": split.name,
+            "support": digest(split.support.tolist()),
+            "order": self.order,
+            "budget": trial.oracle.allowance(len(split.known)) if trial.oracle else 0,
+        }
+        return setting, digests
+
+    def run(self, trial: Trial) -> Outcome:
+        split, method, oracle = self._split, self._method, trial.oracle
+        query = split.query
+        if self.order == "shuffled":
+            query = np.random.default_rng(trial.seed).permutation(query)
+        # Known classes become 0 to L - 1, as methods number them.
+        labels = trial.benchmark.dataset.labels
+        novel = np.setdiff1d(np.arange(labels.max() + 1), split.known)
+        labels = np.argsort(np.concatenate([split.known, novel]))[labels]
+        arrived = dict(enumerate(labels[split.support].tolist()))
+
+        with trial.stage("embed"):
+            inputs = trial.inputs(self._needs.tail)
+            support = self._support(trial, inputs, labels[split.support])
+            views = range(0 if support.views == "fresh" else 1 + support.views)
+            reused = [(row, view) for row in split.support.tolist() for view in views]
+            inputs.prepare(reused, once=[(row, 0) for row in range(len(labels))])
+
+        with trial.stage("fit"):
+            if oracle:
+                oracle.start(arrived.__getitem__, len(split.known), trial.seed)
+                method.oracle = oracle
+            network = method.fit(support)
+
+        with trial.stage("stream"):
+            ahead = _outputs(network or support.network(torch.nn.Identity()), inputs, query)
+            predictions = []
+            for row, features in zip(track(query.tolist(), "Streaming"), ahead, strict=True):
+                item = Item(len(arrived), features)
+                arrived[item.id] = int(labels[row])
+                predictions.append(operator.index(method.assign(item)))
+
+        trace = {
+            "rows": query,
+            "labels": labels[query],
+            "known": labels[query] < len(split.known),
+            "predictions": np.array(predictions, dtype=np.int64),
+            "spent": np.array([oracle.queries, oracle.comparisons] if oracle else [0, 0]),
+        }
+        return Outcome(trace, _training(network))
+
+    @staticmethod
+    def score(trace: Trace) -> dict[str, float | None]:
+        spent = trace["spent"].tolist()
+        return stream_metrics(trace["labels"], trace["predictions"], trace["known"], *spent)
+
+    def _support(self, trial: Trial, inputs: Inputs, labels: Rows) -> Support:
+        rows = self._split.support.tolist()
+        views = self._needs.views if inputs.augments else 0
+
+        def read(wanted: Sequence[tuple[int, int]]) -> Tensor:
+            return inputs.read([(rows[position], view) for position, view in wanted])
+
+        return Support(
+            labels=torch.tensor(labels, device=trial.device),
+            class_names=self._names,
+            text=None if self._text is None else self._text.to(trial.device),
+            views=views,
+            seed=trial.seed,
+            digest=digest(trial.benchmark.dataset.digest, rows, inputs.digest, views),
+            _tail=inputs.tail,
+            _read=read,
+        )
+
+
+def _outputs(network: Network, inputs: Inputs, rows: Rows) -> Iterator[Tensor]:
+    """Computed in batches by a copy, and handed out as copies: neither can reveal what follows."""
+    network = deepcopy(network).eval().requires_grad_(False)
+    for start in range(0, len(rows), BATCH):
+        batch = network(inputs.read([(row, 0) for row in rows[start : start + BATCH].tolist()]))
+        yield from (features.clone() for features in batch)
+
+
+def _training(network: Network | None) -> str:
+    if network is None:
+        return "frozen"
+    if network.tail and any(weight.requires_grad for weight in network.tail.parameters()):
+        return "last block"
+    return "head only" if any(w.requires_grad for w in network.parameters()) else "frozen"

@@ -1,0 +1,170 @@
+"""From a request to runs that are known to be able to start, each with its identity."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from openbench.api.benchmark import Benchmark
+from openbench.api.protocol import Inputs, Method, Protocol, Trial
+from openbench.data.benchmarks import find_benchmark, load_benchmark
+from openbench.data.definitions import DEFAULT_ENCODER, Definition
+from openbench.errors import UnknownNameError, UsageError
+from openbench.features.device import open_device
+from openbench.features.embedder import Embedder
+from openbench.features.inputs import Embedded, Precomputed
+from openbench.features.text import class_vectors
+from openbench.registry.lookup import Found, lookup
+from openbench.registry.options import values_of
+from openbench.runs.records import record_path
+from openbench.runs.request import Request
+from openbench.storage.digests import digest
+from openbench.storage.source import source_digest
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.seconds[name] += time.perf_counter() - started
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    protocol: Protocol
+    trial: Trial
+    stopwatch: Stopwatch
+    identity: dict[str, Any]  # the record's fields that are known beforehand
+
+    @property
+    def path(self) -> Path:
+        return record_path(*(self.identity[key] for key in ("method", "benchmark", "seed", "id")))
+
+    def __str__(self) -> str:
+        changed = "".join(f" {name}={value}" for name, value in self.identity["changed"].items())
+        return "{method}{0} on {benchmark}, seed {seed}".format(changed, **self.identity)
+
+
+@dataclass(frozen=True)
+class Cast:
+    """A method with the components that it runs under."""
+
+    method: Found
+    protocol: Found
+    oracle: Found | None
+
+    @property
+    def members(self) -> list[Found]:
+        return [found for found in (self.method, self.protocol, self.oracle) if found]
+
+
+def plan(request: Request) -> list[Run]:
+    """Names and options are checked first, since reading the data may mean downloading it."""
+    casts = [_cast(request, name) for name in request.methods]
+    if request.oracle and not any(cast.oracle for cast in casts):
+        raise UsageError("None of these methods asks questions. Leave out --oracle.")
+    sources = [find_benchmark(name) for name in request.benchmarks]
+    with_files = [s for s in sources if isinstance(s, Definition) and not s.bundled]
+    if request.data and len(with_files) != 1:
+        raise UsageError(
+            "--data goes with exactly one named benchmark that has files, such as cub. For "
+            "several, use `openbench data get NAME --data PATH`. A path needs no --data."
+        )
+    encoders = [_encoder(request, source) for source in sources]
+    if request.encoder and not any(encoders):
+        raise UsageError("An .npz holds features already. Leave out --encoder.")
+    _check_options(request, [*(m for c in casts for m in c.members), *filter(None, encoders)])
+
+    device, runs = open_device(request.device), {}
+    embedders: dict[str, Embedder] = {}
+    for source, encoder in zip(sources, encoders, strict=True):
+        benchmark = load_benchmark(source, request.data if source in with_files else None)
+        for given, seed, cast in product(request.option_sets(), request.seeds, casts):
+            options = {**benchmark.options, **given}
+            embedder = None
+            if encoder:
+                wanted = encoder.create(options)
+                if (key := f"{encoder.name} {wanted!r}") not in embedders:
+                    embedders[key] = Embedder(encoder.name, wanted, device)
+                embedder = embedders[key]
+            run = _plan_one(cast, benchmark, embedder, options, seed, device)
+            runs[run.identity["id"]] = run
+    return list(runs.values())
+
+
+def _cast(request: Request, name: str | type) -> Cast:
+    method = lookup("method", name)
+    if not issubclass(method.cls, Method):
+        raise UsageError(f"{method.name} is not a method. Subclass openbench.api.StreamMethod.")
+    protocol = lookup("protocol", request.protocol or method.cls.default_protocol)
+    default = method.cls.default_oracle
+    return Cast(method, protocol, lookup("oracle", request.oracle or default) if default else None)
+
+
+def _encoder(request: Request, source: Definition | Path) -> Found | None:
+    if isinstance(source, Definition):
+        return lookup("encoder", request.encoder or source.encoder)
+    if source.suffix.lower() == ".npz":
+        return None
+    return lookup("encoder", request.encoder or DEFAULT_ENCODER)
+
+
+def _check_options(request: Request, components: list[Found]) -> None:
+    names = {name for found in components for name in found.options if name not in found.preset}
+    for options in request.option_sets():
+        if unknown := [name for name in options if name not in names]:
+            raise UnknownNameError("option", unknown[0], names)
+        for found in components:
+            found.create(options)
+
+
+def _plan_one(
+    cast: Cast,
+    benchmark: Benchmark,
+    embedder: Embedder | None,
+    options: Mapping[str, Any],
+    seed: int,
+    device: torch.device,
+) -> Run:
+    method, protocol = cast.method.create(options), cast.protocol.create(options)
+    oracle = cast.oracle.create(options) if cast.oracle else None
+
+    def inputs(trunk: bool) -> Inputs:
+        if embedder:
+            return Embedded(benchmark.dataset, embedder, trunk)
+        return Precomputed(torch.as_tensor(benchmark.dataset.features, device=device))
+
+    stopwatch, text = Stopwatch(), partial(class_vectors, benchmark)
+    trial = Trial(benchmark, method, oracle, seed, device, inputs, text, stopwatch.stage)
+    conditions, digests = protocol.plan(trial)
+    setting = {
+        "protocol": cast.protocol.name,
+        "version": protocol.version,
+        "data": benchmark.dataset.digest,
+        **(embedder.setting if embedder else {"encoder": "precomputed"}),
+        "oracle": cast.oracle.name if cast.oracle else None,
+        **values_of(oracle),
+        **conditions,
+    }
+    digests |= {"method": source_digest(type(method))}
+    digests |= {"oracle": source_digest(type(oracle))} if oracle else {}
+    digests |= {"encoder": embedder.digest} if embedder else {}
+    chosen, usual = values_of(method), values_of(cast.method.create(benchmark.options))
+    identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}
+    identity["id"] = digest(identity, setting, digests, chosen)
+    resolved = {"method": chosen, "protocol": values_of(protocol), "oracle": values_of(oracle)}
+    resolved["encoder"] = {**embedder.options, **embedder.facts} if embedder else {}
+    changed = {name: value for name, value in chosen.items() if value != usual[name]}
+    identity |= {"setting": setting, "digests": digests, "options": resolved, "changed": changed}
+    return Run(protocol, trial, stopwatch, identity)

@@ -1,0 +1,27 @@
+"""Vectors with thresholds, in the order they were added."""
+
+import torch
+from torch import Tensor
+
+
+class Exemplars:
+    """Kept in one matrix that doubles when full, so that a look-up is one product."""
+
+    def __init__(self, rows: Tensor, thresholds: Tensor) -> None:
+        self._rows, self._thresholds = rows.clone(), thresholds.clone()
+        self.rows, self.thresholds = self._rows, self._thresholds
+
+    def __len__(self) -> int:
+        return self.rows.shape[0]
+
+    def excess(self, z: Tensor) -> Tensor:
+        """How far z's similarity to each row lies above that row's threshold."""
+        return torch.addmv(self.thresholds, self.rows, z, beta=-1)
+
+    def add(self, row: Tensor, threshold: Tensor) -> None:
+        count = len(self)
+        if count == len(self._rows):
+            self._rows = torch.cat([self.rows, row.new_empty(count + 1, len(row))])
+            self._thresholds = torch.cat([self.thresholds, row.new_empty(count + 1)])
+        self._rows[count], self._thresholds[count] = row, threshold
+        self.rows, self.thresholds = self._rows[: count + 1], self._thresholds[: count + 1]

@@ -1,0 +1,100 @@
+from statistics import fmean, stdev
+
+import numpy as np
+import pytest
+import torch
+
+import openbench
+from openbench.api import Item
+from openbench.protocols.oracles import SameClass
+from openbench_plugins.sync.active import SynCAL
+from openbench_plugins.sync.alignment import Aligner
+from openbench_plugins.sync.method import SynC
+from openbench_plugins.sync.thresholds import adaptive_thresholds
+
+# Two known classes on the unit circle. With g = 1 they reach about 6 and 12 degrees.
+ANGLES, LABELS = [-5, 0, 5, 80, 90, 100], [0, 0, 0, 1, 1, 1]
+
+
+def at(degrees):
+    radians = torch.tensor(degrees, dtype=torch.float).deg2rad()
+    return torch.stack([radians.cos(), radians.sin()], dim=-1)
+
+
+def stream(method, angles, truth=None, budget=None):
+    if truth:
+        method.oracle = SameClass(budget)
+        method.oracle.start((LABELS + truth).__getitem__, known_classes=2, seed=0)
+    method.start(at(ANGLES), torch.tensor(LABELS), torch.arange(6), seed=0)
+    return [method.assign(Item(6 + t, at(angle))) for t, angle in enumerate(angles)]
+
+
+def test_thresholds_are_equation_5_and_small_classes_borrow():
+    rows, features = at([0, 90, 180]), at([*ANGLES, 180])
+    cosines = [np.cos(np.radians([spread, 0, spread])) for spread in (5, 10)]
+    expected = [fmean(some) - 2 * stdev(some) for some in cosines]
+    ours = adaptive_thresholds(rows, features, torch.tensor([*LABELS, 2]), g=2)
+    assert ours.tolist() == pytest.approx([*expected, fmean(expected)])
+    assert adaptive_thresholds(rows, rows, torch.arange(3), g=2).tolist() == pytest.approx(
+        [0.5] * 3
+    )
+
+
+def test_a_founder_shares_its_id_and_takes_the_nearest_known_threshold():
+    method = SynC(g=1, align=False, inherit="nearest")
+    assert stream(method, [3, 99, 150, 159, 30, 39, 33]) == [0, 1, 2, 2, 3, 4, 3]
+    thresholds = method.clusters.thresholds
+    assert torch.equal(thresholds[2:], thresholds[[1, 0, 0]])
+
+
+def test_alignment_comes_first_and_after_every_few_new_clusters(monkeypatch):
+    calls = []
+    monkeypatch.setattr(Aligner, "align", lambda _, w, m, s, epochs: calls.append((len(w), epochs)))
+    stream(SynC(g=1, align_every=2), [130, 130, 160, 190, 220, 250])
+    assert calls == [(2, 10), (4, 5), (6, 5)]
+
+
+def test_the_oracle_places_an_outlier_and_the_buffer_places_its_like_for_free():
+    angles, truth = [20, 22, 180, 205, 250, 21], [0, 0, 7, 7, 7, 0]
+    method = SynCAL(g=1, align=False)
+    assert stream(method, angles, truth, budget=3) == [0, 0, 2, 2, 3, 0]
+    assert (method.oracle.queries, method.oracle.comparisons) == (3, 4)
+    assert stream(SynCAL(g=1, align=False, buffer=False), angles, truth, 3) == [0, 0, 2, 3, 4, 5]
+
+
+def test_only_the_top_k_are_shown():
+    assert stream(SynCAL(g=1, align=False, top_k=1), [20], [1]) == [2]
+    assert stream(SynCAL(g=1, align=False, top_k=2), [20], [1]) == [1]
+
+
+def test_without_a_budget_sync_al_is_sync(blobs, quick):
+    plain, active = openbench.run("sync,sync-al", blobs, budget=0, **quick)
+    assert plain.metrics == active.metrics
+
+
+def test_it_discovers_well_separated_classes_from_features_alone(blobs, quick):
+    (record,) = openbench.run("sync-al", blobs, **quick | {"head_width": 256})
+    assert record.training == "head only"
+    assert record.metrics["old"] > 90
+    assert record.metrics["new"] > 60
+
+
+def test_every_row_of_the_ablation_table_is_reachable(photos, quick, text_model, home):
+    common = quick | {"text_loss": True, "text_encoder": text_model, "encoder": "pixels"}
+    rows = [
+        ("sync", {"text_loss": False, "prototype_loss": False, "align": False}),
+        ("sync", {"prototype_loss": False, "align": False}),
+        ("sync", {"text_loss": False, "align": False}),
+        ("sync", {"align": False}),
+        ("sync", {}),
+        ("sync-al", {"buffer": False}),
+        ("sync-al", {}),
+    ]
+    assert len({openbench.run(name, photos, **common | row)[0].id for name, row in rows}) == 7
+    assert len(list(home.glob("cache/training/*"))) == 4  # the last four share one network
+
+
+@pytest.mark.parametrize("sizes", [(1, 8, 8, 1), (1, 1, 1, 1), (2, 2, 2, 2)])
+def test_classes_of_one_image_are_handled(make_folders, quick, sizes):
+    (record,) = openbench.run("sync-al", make_folders(sizes), encoder="pixels", known=2, **quick)
+    assert record.metrics["all"] >= 50

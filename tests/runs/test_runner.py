@@ -1,0 +1,78 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import openbench
+from openbench.protocols.stream import Stream
+from openbench.runs.records import read_record
+from openbench.storage.home import shipped
+
+
+def test_a_grid_prints_only_json_and_matches_python(cli, leader, blobs, tmp_path):
+    records = cli.json("run", leader, blobs, "--seeds", "0-1,5", "--sweep", "radius=1,3", "--json")
+    grid = [(r["options"]["method"]["radius"], r["seed"]) for r in records]
+    assert grid == [(radius, seed) for radius in (1, 3) for seed in (0, 1, 5)]
+    assert str(tmp_path) not in json.dumps(records)
+    results = openbench.run(leader, blobs, seeds=[0, 1, 5], sweep={"radius": [1, 3]}, force=True)
+    frame = results.to_frame()
+    assert frame["all"].tolist() == [record["metrics"]["all"] for record in records]
+    assert frame["radius"].tolist() == [1, 1, 1, 3, 3, 3]
+
+
+def test_a_finished_run_is_reused_unless_forced_or_damaged(cli, leader, blobs, home):
+    def fits(*more):
+        return "fitting" in cli("run", leader, blobs, *more).stderr
+
+    assert "to do" in cli("run", leader, blobs, "--dry-run").stdout
+    assert (fits(), fits(), fits("--force")) == (True, False, True)
+    assert "finished" in cli("run", leader, blobs, "--dry-run").stdout
+    (record,) = home.glob("runs/*/*.json")
+    record.write_text(record.read_text()[:200])
+    assert fits()
+
+
+def test_edited_code_runs_again_but_a_comment_does_not(leader, blobs):
+    def identity():
+        return openbench.run(leader, blobs)[0].id
+
+    source, helper = Path("leader.py"), Path("leader_settings.py")
+    helper.write_text("SCALE = 1")
+    source.write_text("from leader_settings import SCALE\n" + source.read_text())
+    first = identity()
+    source.write_text('"""A docstring."""\n' + source.read_text() + "# and a comment\n")
+    assert identity() == first
+    source.write_text(source.read_text().replace("distance <", "distance <="))
+    second = identity()
+    helper.write_text("SCALE = 2")
+    assert len({first, second, identity()}) == 3
+
+
+def test_changed_data_runs_again(leader, blobs):
+    first, arrays = openbench.run(leader, blobs)[0], dict(np.load(blobs))
+    arrays["features"][0, 0] += 1
+    np.savez(blobs, **arrays)
+    assert openbench.run(leader, blobs)[0].id != first.id
+
+
+def test_one_seed_gives_one_result(photos, quick, home):
+    def predictions(seed):
+        shutil.rmtree(home, ignore_errors=True)
+        openbench.run("sync-al", photos, encoder="pixels", seeds=seed, **quick)
+        return np.load(next(home.glob("runs/*/*.npz")))["predictions"].tolist()
+
+    assert predictions(0) == predictions(0) != predictions(1)
+
+
+def test_every_record_follows_from_its_trace(leader, blobs, home):
+    openbench.run(leader, blobs, radius=1.2)
+    for path in [*home.glob("runs/*/*.json"), *shipped("leaderboards").rglob("*.json")]:
+        assert read_record(path).metrics == Stream.score(np.load(path.with_suffix(".npz")))
+
+
+def test_a_methods_exception_keeps_its_traceback(cli, leader, blobs):
+    Path("leader.py").write_text(Path("leader.py").read_text().replace('print("fitting")', "1 / 0"))
+    with pytest.raises(ZeroDivisionError):
+        cli("run", leader, blobs)
