@@ -1,0 +1,5 @@
+"""`python -m openbench`."""
+
+from openbench.cli.main import main
+
+main(prog_name="openbench")

@@ -1,0 +1,45 @@
+"""The `openbench` command."""
+
+import errno
+from typing import Any
+
+import click
+
+from openbench.cli import cache, data, describe, embed, leaderboard, listing, run, score, show
+from openbench.errors import UsageError
+
+DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT)
+PATH_FAULTS = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+class Mistake(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    """A user's mistake is one message. Anything else, a plugin's fault too, keeps its traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise Mistake(str(error)) from error
+        except OSError as error:
+            if error.errno in DISK_FAULTS:
+                raise Mistake("The disk is full. Free some space and rerun to resume.") from error
+            if error.errno in PATH_FAULTS and error.filename:
+                raise Mistake(f"Cannot use {error.filename}: {error.strerror}.") from error
+            raise
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="openbench-discovery")
+def main() -> None:
+    """Benchmark how well methods discover image classes that nobody has labelled.
+
+    Try: openbench run sync-al digits
+    """
+
+
+for module in (run, leaderboard, listing, show, embed, score, describe, data, cache):
+    main.add_command(module.command)

@@ -1,0 +1,82 @@
+"""`openbench run`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from openbench.cli import shared
+
+
+@click.command("run", short_help="Run methods on benchmarks and record the results.")
+@click.argument("methods")
+@click.argument("benchmarks")
+@click.option("--seeds", default="0", show_default=True, help="Ids and ranges: 0-4 or 0,2,5.")
+@shared.data
+@shared.encoder
+@shared.device
+@shared.options
+@click.option(
+    "--sweep",
+    multiple=True,
+    metavar="KEY=A,B",
+    callback=shared.key_values,
+    help="Run with each of an option's values.",
+)
+@click.option("--protocol", metavar="NAME", help="By default the method's own.")
+@click.option("--oracle", metavar="NAME", help="Who answers the methods that ask.")
+@click.option("--split", metavar="NAME", help="One of the benchmark's splits.")
+@click.option("--known", metavar="N", help="Take the first N classes as known.")
+@click.option("--order", metavar="shuffled|file", help="The stream's order.  [default: shuffled]")
+@click.option("--json", "as_json", is_flag=True, help="Print the records as JSON.")
+@click.option("--force", is_flag=True, help="Run again what is finished.")
+@click.option("--dry-run", is_flag=True, help="Show what is finished and what is to do.")
+def command(
+    methods: str,
+    benchmarks: str,
+    seeds: str,
+    options: dict[str, str],
+    sweep: dict[str, str],
+    as_json: bool,
+    force: bool,
+    dry_run: bool,
+    **flags: Any,
+) -> None:
+    """Run each of METHODS on each of BENCHMARKS; both are comma-separated.
+
+    A method is a name from `openbench list`, or file.py:Class. A benchmark is a name, a folder of
+    class folders, a CSV of paths and labels, or an .npz of features and labels.
+    """
+    from openbench.reports.formats import results_table
+    from openbench.reports.tables import TextTable
+    from openbench.runs.records import to_json
+    from openbench.runs.request import Request, listed, parse_seeds
+
+    stream = {key: flags.pop(key) for key in ("split", "known", "order")}
+    request = Request(
+        methods=listed(methods),
+        benchmarks=listed(benchmarks),
+        seeds=parse_seeds(seeds),
+        options=options | {key: value for key, value in stream.items() if value is not None},
+        sweep={key: values.split(",") for key, values in sweep.items()},
+        **flags,
+    )
+    from openbench.runs.planning import plan
+    from openbench.runs.runner import finished, run_all
+
+    with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
+        runs = plan(request)
+        records = [] if dry_run else run_all(runs, force)
+    if dry_run:
+        states = {run: "to do" if force or not finished(run) else "finished" for run in runs}
+        if as_json:
+            click.echo(to_json([run.identity | {"state": state} for run, state in states.items()]))
+        else:
+            TextTable(
+                ["Run", "State"], [[str(run), state] for run, state in states.items()]
+            ).print()
+    elif as_json:
+        click.echo(to_json(records))
+    else:
+        results_table(records).print()

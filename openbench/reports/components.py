@@ -1,0 +1,44 @@
+"""What `openbench show` says of a component."""
+
+import inspect
+
+from openbench.api.hooks import Component
+from openbench.data.definitions import definition
+from openbench.registry.lookup import Found, lookup
+from openbench.registry.plugins import registry
+from openbench.reports.tables import TextTable
+
+
+def explain(name: str) -> tuple[str, TextTable]:
+    """A description, and a table of options or of a benchmark's conventions."""
+    if ".py:" in name:
+        return _explain_class(lookup("method", name))
+    component = registry().find(None, name)
+    if component.kind == "benchmark":
+        return _explain_benchmark(component)
+    return _explain_class(lookup(component.kind, name))
+
+
+def _explain_class(found: Found) -> tuple[str, TextTable]:
+    rows = [
+        [name, _as_typed(option.default), option.accepts, option.help]
+        for name, option in found.options.items()
+    ]
+    text = f"{found.name} ({found.kind})\n\n{inspect.getdoc(found.cls) or ''}"
+    return text, TextTable(["Option", "Default", "Takes", "Meaning"], rows)
+
+
+def _explain_benchmark(component: Component) -> tuple[str, TextTable]:
+    found = definition(component.name)
+    rows = [
+        ["encoder", found.encoder],
+        *([f"split {name}", f"{len(ids)} known classes"] for name, ids in found.splits.items()),
+        *([f"option {name}", _as_typed(value)] for name, value in found.options.items()),
+        *(["prompt", prompt] for prompt in found.prompts),
+    ]
+    text = f"{found.name} (benchmark)\n\n{found.summary}\n{found.credit}"
+    return text, TextTable(["Setting", "Value"], rows)
+
+
+def _as_typed(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool | None) else str(value)
