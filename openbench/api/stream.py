@@ -81,20 +81,14 @@ class Support:
         return self._read(list(zip(index.tolist() * count, chosen.flatten().tolist(), strict=True)))
 
     @torch.no_grad()
-    def features(
-        self, network: Network | None = None, index: Tensor | None = None, augmented: bool = False
-    ) -> Tensor:
+    def features(self, network: Network | None = None, index: Tensor | None = None) -> Tensor:
         """A network's outputs, or else the frozen features, for the images' plain views.
 
         Training never sees the plain view of an image that has others. Fit thresholds on it.
         """
         model = (Network(self._tail, nn.Identity()) if network is None else network).eval()
         parts = (torch.arange(len(self)) if index is None else index).split(BATCH)
-        batches = (
-            self.augmented(part, 1) if augmented else self._read([(i, 0) for i in part.tolist()])
-            for part in parts
-        )
-        return torch.cat([model(batch) for batch in batches])
+        return torch.cat([model(self._read([(i, 0) for i in part.tolist()])) for part in parts])
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class Objective(nn.Module):
     which the trained network is cached.
     """
 
-    def start_epoch(self, epoch: int, network: Network) -> None:
+    def start_epoch(self, epoch: int) -> None:
         """Called before each epoch, counted from 0."""
 
 
@@ -97,7 +97,7 @@ class Training:
     ) -> None:
         cosine = (1 + math.cos(math.pi * epoch / self.epochs)) / 2
         optimiser.param_groups[0]["lr"] = self.lr * (0.001 + 0.999 * cosine)
-        loss.start_epoch(epoch, network)
+        loss.start_epoch(epoch)
         network.train()
         size = min(self.batch_size, len(index))
         whole_batches = index[torch.randperm(len(index))][: len(index) // size * size]

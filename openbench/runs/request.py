@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from openbench.errors import UsageError
 
-T = TypeVar("T", type, Path)
+T = TypeVar("T")
 
 MOST_SEEDS = 1000
 

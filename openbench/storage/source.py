@@ -14,16 +14,27 @@ from types import ModuleType
 from openbench.storage.digests import digest
 
 OURS = ("openbench", "openbench_plugins")
-INERT = ("openbench.errors", "openbench.progress", "openbench.storage")  # they decide no result
+# Plumbing and bare interfaces decide no result, and an upgrade to them should cost no cache.
+INERT = (
+    *("openbench.errors", "openbench.progress", "openbench.storage"),
+    *(
+        f"openbench.api.{name}"
+        for name in ("benchmark", "encoder", "options", "oracle", "protocol")
+    ),
+)
 
 
-@cache
 def source_digest(*things: object) -> str:
     """Name the code of classes or functions, with their bases and all that those import.
 
     Imports are followed through openbench, a thing's own package and the files beside it, but not
     into other libraries. Comments, docstrings and layout do not count.
     """
+    return _digest(frozenset(things))
+
+
+@cache
+def _digest(things: frozenset[object]) -> str:
     defined = [base for thing in things for base in getattr(thing, "__mro__", [thing])]
     pending = [sys.modules[thing.__module__] for thing in defined]
     code: dict[str, str] = {}

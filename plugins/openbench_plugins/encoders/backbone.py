@@ -11,6 +11,7 @@ from typing import Any, Literal
 import timm
 import torch
 from PIL import Image
+from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 from torchvision.transforms.functional import pil_to_tensor
 
@@ -40,7 +41,7 @@ class TimmEncoder(Encoder):
     crop; an augmented one is a random crop, mirrored half the time.
     """
 
-    model: str = option("vit_base_patch16_224.dino", "A timm model name.")
+    model: str = option("vit_base_patch16_224.dino", "A timm model name, or hf-hub:OWNER/MODEL.")
     weights: Path | None = option(None, "A local weights file, in place of the hub's.")
     image_size: int | None = option(
         None, "The input's side; by default the model's own, or 224 for a ViT.", at_least=16
@@ -53,22 +54,23 @@ class TimmEncoder(Encoder):
     def __post_init__(self) -> None:
         self.model = self.model.removeprefix("timm/")
         tagged = timm.list_pretrained()
-        if self.model not in tagged and self.model not in timm.list_models():
+        if self.model not in (*tagged, *timm.list_models()) and ":" not in self.model:
             raise UnknownNameError("encoder", self.model, tagged)
         if self.weights and not self.weights.is_file():
             raise UsageError(f"There is no weights file at {self.weights}.")
 
     def load(self, device: torch.device) -> Mapping[str, str]:
         self._device = device
-        model = self._create().eval()
+        model = self._sized_model().eval()
         weights = tensors_digest(model.state_dict())
         # timm leaves at random whatever a file lacks, which shows as two loads that differ.
-        if self.weights and weights != tensors_digest(self._create().state_dict()):
+        if self.weights and weights != tensors_digest(self._sized_model().state_dict()):
             raise UsageError(
                 f"{self.weights} does not hold all the weights of {self.model}. "
                 "Name the model that it was saved from with --encoder."
             )
-        self._body, self._tail = cut(model) if foldable(model) else (model, None)
+        parts: tuple[nn.Module, nn.Module | None] = cut(model) if foldable(model) else (model, None)
+        self._body, self._tail = parts
         self._body.requires_grad_(False).to(device)
         if self._tail:
             self._tail.to(device)
@@ -76,9 +78,9 @@ class TimmEncoder(Encoder):
         return {"weights": weights, "precision": self._precision}
 
     def prepare(self, image: Image.Image, augment: Random | None) -> Tensor:
-        side, sides = self._side, (self.resolution if augment else self._side,) * 2
+        side, sides = self._side, [self.resolution if augment else self._side] * 2
         if self.framing == "crop":
-            sides = tuple(length * self.resolution // min(image.size) for length in image.size)
+            sides = [length * self.resolution // min(image.size) for length in image.size]
         left, top = (
             augment.randint(0, s - side) if augment else round((s - side) / 2) for s in sides
         )
@@ -98,19 +100,22 @@ class TimmEncoder(Encoder):
     def tail(self) -> nn.Module | None:
         return deepcopy(self._tail)
 
-    def _create(self) -> Any:
-        config = timm.models.get_pretrained_cfg(self.model)
-        vit = timm.models.is_model_in_modules(self.model, ["vision_transformer"])
-        native = config.input_size[1]
-        self._side = self.image_size or (224 if vit else native)
+    def _sized_model(self) -> Any:
+        """The model at its input size, with the preprocessing set to match."""
+        model = self._create()
+        config = model.pretrained_cfg
+        native = config["input_size"][1]
+        self._side = self.image_size or (224 if isinstance(model, VisionTransformer) else native)
         self.resolution = int(self._side / CROP_SHARE)
         self._mean, self._std = (
-            255 * torch.tensor(values, device=self._device)[:, None, None]
-            for values in (config.mean, config.std)
+            255 * torch.tensor(config[name], device=self._device)[:, None, None]
+            for name in ("mean", "std")
         )
-        extra: dict[str, Any] = {}
-        if config.fixed_input_size and self._side != native:
-            extra["img_size"] = self._side
+        if config.get("fixed_input_size") and self._side != native:
+            return self._create(img_size=self._side)
+        return model
+
+    def _create(self, **extra: Any) -> Any:
         if self.weights:
             extra["pretrained_cfg_overlay"] = {"file": str(self.weights), "custom_load": False}
         try:

@@ -1,11 +1,13 @@
 """A vision transformer cut before its last block, and that block folded around the class token."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 from timm.layers import Attention
 from timm.models.vision_transformer import Block, VisionTransformer
 from torch import Tensor, nn
+from torch.nn.functional import linear
 
 CPU_CHUNK = 8  # images whose tokens stay in the processor's cache between two products
 
@@ -19,6 +21,7 @@ def foldable(model: Any) -> bool:
         type(block) is Block
         and type(block.attn) is Attention
         and isinstance(block.norm1, nn.LayerNorm)
+        and block.norm1.bias is not None
         and {name for name, _ in block.attn.named_parameters()}
         <= {"qkv.weight", "qkv.bias", "proj.weight", "proj.bias"}
         and isinstance(block.attn.k_norm, nn.Identity)
@@ -74,19 +77,16 @@ class FoldedBlock(nn.Module):
 
     def forward(self, inputs: Tensor) -> Tensor:
         token, normalised = inputs[:, :2].to(self.query.dtype).unbind(dim=1)
-        query = nn.functional.linear(self._affine(normalised), self.query, self.query_bias)
+        query = linear(normalised * self.norm_weight + self.norm_bias, self.query, self.query_bias)
         query = (query * self.scale).unflatten(1, (self.heads, -1)).transpose(0, 1)
-        key, value = (w.unflatten(0, (self.heads, -1)) for w in (self.key, self.value))
-        probe = query @ (key * self.norm_weight)  # (heads, images, width)
-        pooled = _Pool.apply(probe.transpose(0, 1), inputs[:, 1:]).transpose(0, 1)
-        mixed = (value @ self._affine(pooled).mT).flatten(0, 1).T  # (images, width)
-        token = token + self.project(mixed if self.value_bias is None else mixed + self.value_bias)
+        key, value = (
+            (weight * self.norm_weight).unflatten(0, (self.heads, -1))
+            for weight in (self.key, self.value)
+        )
+        pooled = _Pool.apply(query @ key, inputs[:, 1:])  # (heads, images, width), as its probe
+        mixed = (pooled @ value.mT).transpose(0, 1).flatten(1)
+        token = token + self.project(mixed + linear(self.norm_bias, self.value, self.value_bias))
         return self.final_norm(token + self.mlp(token))
-
-    def _affine(self, normalised: Tensor) -> Tensor:
-        if self.norm_bias is None:
-            return normalised * self.norm_weight
-        return torch.addcmul(self.norm_bias, normalised, self.norm_weight)
 
 
 class _Pool(torch.autograd.Function):
@@ -97,21 +97,27 @@ class _Pool(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, probe: Tensor, tokens: Tensor) -> Tensor:
-        ctx.chunk = CPU_CHUNK if tokens.is_cpu else len(tokens)
-        weights, pooled = [], []
-        for part, narrow in zip(probe.split(ctx.chunk), tokens.split(ctx.chunk), strict=True):
-            wide = narrow.to(probe.dtype)
-            weights.append((wide @ part.mT).mT.softmax(dim=-1))
-            pooled.append(weights[-1] @ wide)
-        ctx.save_for_backward(torch.cat(weights), tokens)
-        return torch.cat(pooled)
+        weights = probe.new_empty(*probe.shape[:2], tokens.shape[1])
+        pooled = torch.empty_like(probe)
+        for wide, part, weight, out in _chunks(tokens, probe, weights, pooled):
+            weight.copy_((part @ wide.mT).softmax(dim=-1))
+            out.copy_(weight @ wide)
+        ctx.save_for_backward(weights, tokens)
+        return pooled
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None]:
-        chunks = (tensor.split(ctx.chunk) for tensor in (upstream, *ctx.saved_tensors))
-        gradients = []
-        for part, weights, narrow in zip(*chunks, strict=True):
-            wide = narrow.to(upstream.dtype)
-            weighted = weights * (wide @ part.mT).mT
-            gradients.append((weighted - weights * weighted.sum(dim=-1, keepdim=True)) @ wide)
-        return torch.cat(gradients), None
+        weights, tokens = ctx.saved_tensors
+        gradient = torch.empty_like(upstream)
+        for wide, part, weight, out in _chunks(tokens, upstream, weights, gradient):
+            weighted = weight * (part @ wide.mT)
+            out.copy_((weighted - weight * weighted.sum(dim=-1, keepdim=True)) @ wide)
+        return gradient, None
+
+
+def _chunks(tokens: Tensor, *by_head: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    """A few images' widened tokens, with the same images' rows of (heads, images, ...) tensors."""
+    size = CPU_CHUNK if tokens.is_cpu else len(tokens)
+    rows = [tensor.transpose(0, 1).split(size) for tensor in by_head]
+    for narrow, *others in zip(tokens.split(size), *rows, strict=True):
+        yield narrow.to(by_head[0].dtype), *others

@@ -24,7 +24,7 @@ class Pixels(Encoder):
     def prepare(self, image: Image, augment: Random | None) -> Tensor:
         image = image.convert("L").resize((self.image_size,) * 2, Resampling.BILINEAR)
         if augment:
-            x, y = (augment.uniform(-1, 1) * self.image_size / 16 for _ in range(2))
+            x, y = (round(augment.uniform(-1, 1) * self.image_size / 16) for _ in range(2))
             image = image.rotate(augment.uniform(-10, 10), Resampling.BILINEAR, translate=(x, y))
         return torch.from_numpy(np.array(image))
 

@@ -24,11 +24,11 @@ class Aligner:
     def __init__(self, factors: Sequence[Tensor], normalise_logits: bool, seed: int) -> None:
         self.factors, self.normalise_logits = factors, normalise_logits
         self.device, self.width = factors[0].device, factors[0].shape[1]
-        self.random = torch.Generator().manual_seed(seed)
+        self.random = torch.Generator(self.device).manual_seed(seed)
         # The ridge's noise costs as much to draw as a step does. A window at a random place in
         # one long draw has the same distribution.
-        bank = torch.randn(NOISE_BANK + SAMPLES * self.width, generator=self.random)
-        self.noise = (bank * math.sqrt(RIDGE)).to(self.device)
+        self.noise = factors[0].new_empty(NOISE_BANK + SAMPLES * self.width)
+        self.noise.normal_(std=math.sqrt(RIDGE), generator=self.random)
 
     def align(self, rows: Tensor, means: Tensor, shapes: Sequence[int], epochs: int) -> None:
         """Update `rows` in place. Cluster k has the covariance of the known class `shapes[k]`."""
@@ -41,13 +41,13 @@ class Aligner:
     def batches(self, means: Tensor, shapes: Sequence[int]) -> Iterator[tuple[Tensor, Tensor]]:
         """One epoch of shuffled samples from N(mean, FᵀF + ridge), with their clusters."""
         samples = means.new_empty(len(means), SAMPLES, self.width)
-        starts = torch.randint(NOISE_BANK, (len(means),), generator=self.random).tolist()
-        for out, mean, shape, start in zip(samples, means, shapes, starts, strict=True):
+        starts = torch.randint(NOISE_BANK, (len(means),), generator=self.random, device=self.device)
+        for out, mean, shape, start in zip(samples, means, shapes, starts.tolist(), strict=True):
             factor = self.factors[shape]
-            mix = torch.randn(SAMPLES, len(factor), generator=self.random).to(self.device)
+            mix = torch.randn(SAMPLES, len(factor), generator=self.random, device=self.device)
             torch.add(self.noise[start : start + out.numel()].view_as(out), mean, out=out)
             out.addmm_(mix, factor)
-        order = torch.randperm(len(means) * SAMPLES, generator=self.random).to(self.device)
+        order = torch.randperm(len(means) * SAMPLES, generator=self.random, device=self.device)
         flat = samples.flatten(0, 1)
         for index, labels in zip(order.split(BATCH), (order // SAMPLES).split(BATCH), strict=True):
             yield flat.index_select(0, index), labels

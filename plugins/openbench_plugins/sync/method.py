@@ -11,7 +11,6 @@ from torch.nn.functional import normalize
 from openbench.api import Item, Network, StreamMethod, Support, option
 from openbench_plugins.sync.alignment import Aligner, covariance_factor
 from openbench_plugins.sync.exemplars import Exemplars
-from openbench_plugins.sync.losses import class_means
 from openbench_plugins.sync.representation import Representation
 from openbench_plugins.sync.thresholds import adaptive_thresholds
 
@@ -49,10 +48,11 @@ class SynC(Representation, StreamMethod):
 
     def start(self, features: Tensor, labels: Tensor, unseen: Tensor, seed: int) -> None:
         """Make a cluster of each known class, from the support set's outputs."""
-        means = class_means(features, labels)
+        classes = [features[labels == label] for label in range(int(labels.max()) + 1)]
+        means = torch.stack([members.mean(dim=0) for members in classes])
         self._known, self._random = len(means), Random(seed)
         self._means, self._shapes = list(means), list(range(self._known))
-        factors = [covariance_factor(features[labels == label]) for label in self._shapes]
+        factors = [covariance_factor(members) for members in classes]
         self._aligner = Aligner(factors, self.align_logits == "normalised", seed)
         rows = normalize(means, dim=1) if self.similarity == "cosine" else means.clone()
         self._align(rows, self.first_align_epochs)

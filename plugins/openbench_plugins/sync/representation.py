@@ -4,28 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from openbench.api import ClassText, Needs, Network, Support, Training, UsageError, option
-from openbench_plugins.sync.losses import SynCLoss, class_means
+from openbench_plugins.sync.head import Head
+from openbench_plugins.sync.losses import SynCLoss
 
 WIDTH_WITHOUT_TEXT = 384  # the default text encoder's, so that ablations differ in the loss alone
-
-
-class Head(nn.Sequential):
-    """Three layers, to unit vectors."""
-
-    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
-        layers = [
-            nn.Linear(*size) for size in ((inputs, hidden), (hidden, hidden), (hidden, outputs))
-        ]
-        for layer in layers:
-            nn.init.trunc_normal_(layer.weight, std=0.02)
-            nn.init.zeros_(layer.bias)
-        super().__init__(layers[0], nn.GELU(), layers[1], nn.GELU(), layers[2])
-
-    def forward(self, features: Tensor) -> Tensor:
-        return nn.functional.normalize(super().forward(features), dim=1)
 
 
 @dataclass
@@ -58,19 +43,14 @@ class Representation(ClassText, Training):
         width = WIDTH_WITHOUT_TEXT if support.text is None else support.text.shape[1]
         head = Head(support.width, self.head_width, width)
         network = support.network(head.requires_grad_(self.train_head or not support.has_tail))
-
-        def find_prototypes(network: Network) -> Tensor:
-            features = support.features(network, trained, augmented=True)
-            return class_means(features, support.labels[trained])
-
         warmup = self.prototype_warmup if self.image_loss or self.text_loss else 0
         loss = SynCLoss(
+            (len(support.class_names), width),
             images=self.image_loss,
             text=support.text,
             prototypes_from=warmup if self.prototype_loss else None,
             joint=self.losses == "joint",
             temperature=self.temperature,
-            find_prototypes=find_prototypes,
         )
         self.train(network, loss, support, trained)
         return network, unseen

@@ -38,14 +38,17 @@ def test_each_loss_is_its_equation(labels, seed):
 
     def ours(images=False, text=None, prototypes_from=None, joint=False):
         loss = SynCLoss(
+            (3, 6),
             images=images,
             text=text,
             prototypes_from=prototypes_from,
             joint=joint,
             temperature=ALPHA,
-            find_prototypes=lambda network: prototypes,
-        )
-        loss.start_epoch(5, None)
+        ).double()
+        # An epoch in which each class's two views straddle its prototype.
+        loss.start_epoch(4)
+        loss(torch.cat([prototypes + 1, prototypes - 1]), torch.arange(3))
+        loss.start_epoch(5)
         return pytest.approx(loss(z, torch.tensor(labels)).item(), abs=1e-9)
 
     y = labels * 2
