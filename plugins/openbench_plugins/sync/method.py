@@ -27,10 +27,13 @@ class SynC(Representation, StreamMethod):
     similarity: Literal["cosine", "dot"] = option(
         "cosine", "Keep classifier rows at unit length (paper), or not (released code)."
     )
-    inherit: Literal["nearest", "random"] = option(
-        "nearest",
-        "A new cluster takes the nearest known class's threshold and covariance (paper), or the "
-        "best cluster's threshold and a random covariance (released code).",
+    new_threshold: Literal["nearest", "best"] = option(
+        "best",
+        "A new cluster takes the threshold of the nearest known class (paper), or of the cluster "
+        "that it came closest to joining (released code).",
+    )
+    new_covariance: Literal["nearest", "random"] = option(
+        "nearest", "And the covariance of the nearest known class (paper), or any (released code)."
     )
     align: bool = option(True, "Align the classifiers.")
     align_every: int = option(10, "New clusters between alignments.", at_least=1)
@@ -67,10 +70,9 @@ class SynC(Representation, StreamMethod):
     def place_outlier(self, item: Item, excess: Tensor) -> int:
         """Found a cluster for an item that reaches no threshold."""
         z, clusters = item.features, self.clusters
-        if self.inherit == "nearest":
-            source = shape = int((clusters.rows[: self._known] @ z).argmax())
-        else:
-            source, shape = int(excess.argmax()), self._random.randrange(self._known)
+        nearest = int((clusters.rows[: self._known] @ z).argmax())
+        source = nearest if self.new_threshold == "nearest" else int(excess.argmax())
+        shape = nearest if self.new_covariance == "nearest" else self._random.randrange(self._known)
         clusters.add(z, clusters.thresholds[source])
         self._means.append(z)
         self._shapes.append(shape)

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from typing import Literal
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from openbench.api import ClassText, Needs, Network, Support, Training, UsageError, option
 from openbench_plugins.sync.head import Head
 from openbench_plugins.sync.losses import SynCLoss
 
 WIDTH_WITHOUT_TEXT = 384  # the default text encoder's, so that ablations differ in the loss alone
+
+
+class UnitLength(nn.Module):
+    def forward(self, features: Tensor) -> Tensor:
+        return nn.functional.normalize(features, dim=1)
 
 
 @dataclass
@@ -28,6 +33,11 @@ class Representation(ClassText, Training):
     head_width: int = option(2048, "The head's hidden width.", at_least=1, at_most=16384)
     train_head: bool = option(
         True, "Train the head along with a last block (paper), or leave it random (released code)."
+    )
+    features: Literal["backbone", "head"] = option(
+        "backbone",
+        "Cluster the tuned backbone's output (paper, section 3.1.2), or the head's (released code). "
+        "Without a last block to tune, it is always the head's.",
     )
 
     def __post_init__(self) -> None:
@@ -53,6 +63,8 @@ class Representation(ClassText, Training):
             temperature=self.temperature,
         )
         self.train(network, loss, support, trained)
+        if self.features == "backbone" and support.has_tail:
+            network.head = UnitLength()
         return network, unseen
 
 

@@ -41,7 +41,7 @@ def test_thresholds_are_equation_5_and_small_classes_borrow():
 
 
 def test_a_founder_shares_its_id_and_takes_the_nearest_known_threshold():
-    method = SynC(g=1, align=False, inherit="nearest")
+    method = SynC(g=1, align=False, new_threshold="nearest")
     assert stream(method, [3, 99, 150, 159, 30, 39, 33]) == [0, 1, 2, 2, 3, 4, 3]
     thresholds = method.clusters.thresholds
     assert torch.equal(thresholds[2:], thresholds[[1, 0, 0]])
