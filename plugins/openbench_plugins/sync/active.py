@@ -34,16 +34,16 @@ class SynCAL(SynC):
         typical = (rows @ features.T).where(member, -torch.inf).argmax(dim=1)
         self._representatives: list[int] = typical.tolist()
         # One entry costs one question, so the paper's capacity of twice the budget never binds.
-        self._confusing = Exemplars(rows[:0], self.clusters.thresholds[:0])
+        self._confusing = Exemplars(rows[:0], self.clusters.thresholds[:0], self.clusters.by_excess)
         self._confusing_clusters: list[int] = []
 
-    def place_outlier(self, item: Item, excess: Tensor) -> int:
+    def place_outlier(self, item: Item, ranks: Tensor) -> int:
         if self._confusing_clusters:
-            best, entry = self._confusing.excess(item.features).max(dim=0)
-            if best >= 0:
-                return self._confusing_clusters[int(entry)]
+            entry = self._confusing.accepting(self._confusing.rank(item.features))
+            if entry is not None:
+                return self._confusing_clusters[entry]
         if self.oracle.remaining:
-            likeliest = excess.topk(min(self.top_k, len(excess))).indices.tolist()
+            likeliest = ranks.topk(min(self.top_k, len(ranks))).indices.tolist()
             match = self.oracle.match(item.id, [self._representatives[k] for k in likeliest])
             if match is not None:
                 cluster = likeliest[match]
@@ -52,4 +52,4 @@ class SynCAL(SynC):
                     self._confusing_clusters.append(cluster)
                 return cluster
         self._representatives.append(item.id)
-        return super().place_outlier(item, excess)
+        return super().place_outlier(item, ranks)

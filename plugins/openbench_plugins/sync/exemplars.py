@@ -7,16 +7,22 @@ from torch import Tensor
 class Exemplars:
     """Kept in one matrix that doubles when full, so that a look-up is one product."""
 
-    def __init__(self, rows: Tensor, thresholds: Tensor) -> None:
+    def __init__(self, rows: Tensor, thresholds: Tensor, by_excess: bool) -> None:
+        self.by_excess = by_excess
         self._rows, self._thresholds = rows.clone(), thresholds.clone()
         self.rows, self.thresholds = self._rows, self._thresholds
 
     def __len__(self) -> int:
         return self.rows.shape[0]
 
-    def excess(self, z: Tensor) -> Tensor:
-        """How far z's similarity to each row lies above that row's threshold."""
-        return torch.addmv(self.thresholds, self.rows, z, beta=-1)
+    def rank(self, z: Tensor) -> Tensor:
+        """z's similarity to each row, or how far that lies above the row's threshold."""
+        return torch.addmv(self.thresholds, self.rows, z, beta=-1 if self.by_excess else 0)
+
+    def accepting(self, ranks: Tensor) -> int | None:
+        """The best ranked row, if z reaches its threshold."""
+        best, row = ranks.max(dim=0)
+        return int(row) if best >= (0 if self.by_excess else self.thresholds[row]) else None
 
     def add(self, row: Tensor, threshold: Tensor) -> None:
         count = len(self)

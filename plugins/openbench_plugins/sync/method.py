@@ -25,10 +25,14 @@ class SynC(Representation, StreamMethod):
 
     g: float = option(3.0, "Thresholds lie g deviations below a class's mean (Eq. 5).", at_least=0)
     similarity: Literal["cosine", "dot"] = option(
-        "cosine", "Keep classifier rows at unit length (paper), or not (released code)."
+        "dot", "Keep classifier rows at unit length (paper), or not (released code)."
+    )
+    ranking: Literal["similarity", "excess"] = option(
+        "similarity",
+        "Rank clusters by similarity (Eq. 6), or by its excess over the threshold (released code).",
     )
     new_threshold: Literal["nearest", "best"] = option(
-        "best",
+        "nearest",
         "A new cluster takes the threshold of the nearest known class (paper), or of the cluster "
         "that it came closest to joining (released code).",
     )
@@ -40,7 +44,8 @@ class SynC(Representation, StreamMethod):
     align_epochs: int = option(5, "Epochs of each alignment in the stream.", at_least=1)
     first_align_epochs: int = option(10, "Epochs of alignment before the stream.", at_least=0)
     align_logits: Literal["plain", "normalised"] = option(
-        "plain", "Cross-entropy on the logits (paper), or on them at unit length (released code)."
+        "plain",
+        "Cross-entropy on the logits (paper), or on them at unit length (released code).",
     )
 
     def fit(self, support: Support) -> Network:
@@ -60,18 +65,18 @@ class SynC(Representation, StreamMethod):
         rows = normalize(means, dim=1) if self.similarity == "cosine" else means.clone()
         self._align(rows, self.first_align_epochs)
         thresholds = adaptive_thresholds(rows, features[unseen], labels[unseen], self.g)
-        self.clusters = Exemplars(rows, thresholds)
+        self.clusters = Exemplars(rows, thresholds, self.ranking == "excess")
 
     def assign(self, item: Item) -> int:
-        excess = self.clusters.excess(item.features)
-        best, cluster = excess.max(dim=0)
-        return int(cluster) if best >= 0 else self.place_outlier(item, excess)
+        ranks = self.clusters.rank(item.features)
+        cluster = self.clusters.accepting(ranks)
+        return self.place_outlier(item, ranks) if cluster is None else cluster
 
-    def place_outlier(self, item: Item, excess: Tensor) -> int:
+    def place_outlier(self, item: Item, ranks: Tensor) -> int:
         """Found a cluster for an item that reaches no threshold."""
         z, clusters = item.features, self.clusters
         nearest = int((clusters.rows[: self._known] @ z).argmax())
-        source = nearest if self.new_threshold == "nearest" else int(excess.argmax())
+        source = nearest if self.new_threshold == "nearest" else int(ranks.argmax())
         shape = nearest if self.new_covariance == "nearest" else self._random.randrange(self._known)
         clusters.add(z, clusters.thresholds[source])
         self._means.append(z)

@@ -36,7 +36,7 @@ class Representation(ClassText, Training):
     )
     features: Literal["backbone", "head"] = option(
         "backbone",
-        "Cluster the tuned backbone's output (paper, section 3.1.2), or the head's (released code). "
+        "Cluster the tuned backbone's output (paper), or the head's (released code). "
         "Without a last block to tune, it is always the head's.",
     )
 

@@ -41,10 +41,16 @@ def test_thresholds_are_equation_5_and_small_classes_borrow():
 
 
 def test_a_founder_shares_its_id_and_takes_the_nearest_known_threshold():
-    method = SynC(g=1, align=False, new_threshold="nearest")
+    method = SynC(g=1, align=False, similarity="cosine")
     assert stream(method, [3, 99, 150, 159, 30, 39, 33]) == [0, 1, 2, 2, 3, 4, 3]
     thresholds = method.clusters.thresholds
     assert torch.equal(thresholds[2:], thresholds[[1, 0, 0]])
+
+
+def test_the_most_similar_cluster_decides_unless_ranking_is_by_excess():
+    # Only the looser class 1 accepts 40 degrees, although class 0 is nearer.
+    assert stream(SynC(g=60, align=False), [40]) == [2]
+    assert stream(SynC(g=60, align=False, ranking="excess"), [40]) == [1]
 
 
 def test_alignment_comes_first_and_after_every_few_new_clusters(monkeypatch):
@@ -72,11 +78,13 @@ def test_without_a_budget_sync_al_is_sync(blobs, quick):
     assert plain.metrics == active.metrics
 
 
-def test_it_discovers_well_separated_classes_from_features_alone(blobs, quick):
+def test_well_separated_classes_never_share_a_cluster(blobs, quick, home):
     (record,) = openbench.run("sync-al", blobs, **quick | {"head_width": 256})
     assert record.training == "head only"
     assert record.metrics["old"] > 90
-    assert record.metrics["new"] > 60
+    trace = np.load(next(home.glob("runs/*/*.npz")))
+    pairs = set(zip(trace["predictions"], trace["labels"], strict=True))
+    assert len(pairs) == record.metrics["clusters"] < len(trace["labels"]) / 3
 
 
 def test_every_row_of_the_ablation_table_is_reachable(photos, quick, text_model, home):
