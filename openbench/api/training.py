@@ -73,7 +73,7 @@ class Training:
         saved_at = time.monotonic()
         for epoch in track(range(done, self.epochs), "Training"):
             # Each epoch has its own seed, so a resumed training equals an unbroken one.
-            with torch.random.fork_rng():
+            with torch.random.fork_rng([support.labels.device] if support.labels.is_cuda else []):
                 torch.manual_seed(int(digest(support.seed, epoch)[:8], 16))
                 self._epoch(epoch, network, loss, optimiser, support, index)
             finished = epoch + 1 == self.epochs

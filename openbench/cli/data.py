@@ -27,12 +27,10 @@ def list_data() -> None:
 @shared.data
 def get(name: str, data: Path | None) -> None:
     """Download a benchmark, or check the copy at --data and remember where it is."""
-    from openbench.data.benchmarks import load_benchmark, remember_location
+    from openbench.data.benchmarks import get_data
     from openbench.data.definitions import definition
 
-    benchmark = load_benchmark(definition(name), data)
-    if data:
-        remember_location(benchmark.name, data)
+    benchmark = get_data(definition(name), data)
     click.echo(f"{benchmark.name} is ready: {len(benchmark.dataset.labels):,} images.")
 
 

@@ -52,6 +52,7 @@ def command(
     from openbench.reports.tables import TextTable
     from openbench.runs.records import to_json
     from openbench.runs.request import Request, listed, parse_seeds
+    from openbench.storage.home import home
 
     stream = {key: flags.pop(key) for key in ("split", "known", "order")}
     request = Request(
@@ -59,24 +60,24 @@ def command(
         benchmarks=listed(benchmarks),
         seeds=parse_seeds(seeds),
         options=options | {key: value for key, value in stream.items() if value is not None},
-        sweep={key: values.split(",") for key, values in sweep.items()},
+        sweep={key: listed(values) for key, values in sweep.items()},
         **flags,
     )
-    from openbench.runs.planning import plan
+    from openbench.runs.planning import describe_runs, plan
     from openbench.runs.runner import finished, run_all
 
     with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
         runs = plan(request)
         records = [] if dry_run else run_all(runs, force)
     if dry_run:
-        states = {run: "to do" if force or not finished(run) else "finished" for run in runs}
+        states = ["to do" if force or not finished(run) else "finished" for run in runs]
         if as_json:
-            click.echo(to_json([run.identity | {"state": state} for run, state in states.items()]))
+            pairs = zip(runs, states, strict=True)
+            click.echo(to_json([run.identity | {"state": state} for run, state in pairs]))
         else:
-            TextTable(
-                ["Run", "State"], [[str(run), state] for run, state in states.items()]
-            ).print()
+            TextTable(["Run", "State"], zip(describe_runs(runs), states, strict=True)).print()
     elif as_json:
         click.echo(to_json(records))
     else:
         results_table(records).print()
+        click.echo(f"Records are in {home('runs')}.", err=True)

@@ -20,7 +20,8 @@ from openbench.storage.home import cache, home
 ATTEMPTS = 3
 TIMEOUT_SECONDS = 30
 CHUNK_BYTES = 1 << 16
-DAMAGE = (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError)
+# zipfile raises RuntimeError for a password, and for a compression that it lacks.
+DAMAGE = (RuntimeError, tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError)
 
 
 def download_path(url: str) -> Path:
@@ -82,7 +83,8 @@ def unpack(archive: Path) -> Path:
             except DAMAGE as error:
                 reason = str(error).partition("\n")[0].rstrip(":")
                 raise UsageError(
-                    f"Cannot unpack {archive} ({reason}). Give a whole tar or zip archive."
+                    f"Cannot unpack {archive} ({reason}). Give a whole tar or zip archive, "
+                    "or unpack it yourself and give the folder."
                 ) from error
             finally:
                 shutil.rmtree(scratch, ignore_errors=True)

@@ -68,7 +68,9 @@ def load_images(found: Definition | Path, data: Path | None = None) -> Benchmark
     name = found.name
     if not found.matches(dataset):
         kin = (d for d in definitions() if d.reader == found.reader and d.content)
-        name = next((d.name for d in kin if d.matches(dataset)), name + UNOFFICIAL)
+        name = next(
+            (d.name for d in kin if d.matches(dataset)), (found.variant_of or name) + UNOFFICIAL
+        )
         notify(f"This is not the data of {found.name}, so it goes by the name {name}.")
     return Benchmark(
         name, dataset, found.encoder, found.splits, found.options, found.descriptions, found.prompts
@@ -98,16 +100,27 @@ def whereabouts(found: Definition) -> str:
 
 def _location(found: Definition) -> Path | None:
     """Where a benchmark's data was last said to be, or was downloaded to."""
-    if (note := home("data", f"{found.name}.location")).exists():
+    if (note := _note(found.name)).exists():
         return Path(note.read_text("utf-8"))
     if found.download and (archive := download_path(found.download["url"])).exists():
         return archive
     return None
 
 
-def remember_location(name: str, data: Path) -> None:
-    with atomic(home("data", f"{name.removesuffix(UNOFFICIAL)}.location")) as scratch:
-        scratch.write_text(str(data.absolute()), "utf-8")
+def get_data(found: Definition, data: Path | None) -> Benchmark:
+    """Check the copy at `data` and remember its place, or else go back to the download."""
+    if found.download and not data:
+        _note(found.name).unlink(missing_ok=True)
+    benchmark = load_benchmark(found, data)
+    if data:
+        name = found.name if benchmark.name.endswith(UNOFFICIAL) else benchmark.name
+        with atomic(_note(name)) as scratch:
+            scratch.write_text(str(data.absolute()), "utf-8")
+    return benchmark
+
+
+def _note(name: str) -> Path:
+    return home("data", f"{name}.location")
 
 
 def _folder(found: Definition, data: Path | None) -> Path:

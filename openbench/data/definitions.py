@@ -24,6 +24,7 @@ class Definition:
     reader: str
     credit: str = ""
     bundled: bool = False
+    variant_of: str | None = None
     encoder: str = DEFAULT_ENCODER
     descriptions: Path | None = None
     prompts: tuple[str, ...] = DEFAULT_PROMPTS
@@ -55,7 +56,7 @@ def definition(name: str) -> Definition:
     values = tomllib.loads(file.read_text("utf-8"))
     if "descriptions" in values:
         values["descriptions"] = file.parent / values["descriptions"]
-    if base := values.pop("variant_of", None):
+    if base := values.get("variant_of"):
         return replace(definition(base), **{"name": name, "download": {}, "content": {}, **values})
     return Definition(name, **values)
 

@@ -25,16 +25,18 @@ def read_folder(root: Path) -> Dataset:
     images = [file for file in files if file.suffix.lower() in EXTENSIONS]
     if not images:
         raise UsageError(f"{root} holds no images. Expected {root}/CLASS/NAME.jpg, or the like.")
-    places = [image.relative_to(root).parts for image in images]
-    classes = {place[0] for place in places if len(place) > 1}
-    if all(len(place) > 2 for place in places):
-        if len(classes) == 1:  # a wrapper, as archives have
-            return read_folder(root / classes.pop())
-        if {name.lower() for name in classes} <= PARTITIONS:
-            raise UsageError(
-                f"{root} holds partitions ({abridged(sorted(classes))}), not classes. "
-                f"Name one of them, such as {root / max(classes, key=lambda c: 'tr' in c.lower())}."
-            )
+    if broken := [image for image in images if not image.exists()]:
+        raise UsageError(f"These links lead nowhere: {abridged(broken)}. Mend or remove them.")
+    places = [image.relative_to(root).parts for image in images if image.parent != root]
+    classes = {place[0] for place in places}
+    nested = [len(place) > 2 for place in places]
+    if any(nested) and len(classes) > 1 and {name.lower() for name in classes} <= PARTITIONS:
+        raise UsageError(
+            f"{root} holds partitions ({abridged(sorted(classes))}), not classes. "
+            f"Name one of them, such as {root / max(classes, key=lambda c: 'tr' in c.lower())}."
+        )
+    if len(classes) == 1 and all(nested) and len(places) == len(images):  # as archives wrap them
+        return read_folder(root / classes.pop())
     if others := [file for file in files if file.suffix.lower() not in EXTENSIONS]:
         notify(f"Left out, as not in a known image format: {abridged(others, 3)}")
     if len(classes) < 2:
@@ -44,7 +46,7 @@ def read_folder(root: Path) -> Dataset:
         notify(f"Left out, as in no class's folder: {abridged(loose, 3)}")
     if empty := [p.name for p in _visible(root) if p.is_dir() and p.name not in classes]:
         notify(f"Left out, as folders without images: {abridged(sorted(empty), 3)}")
-    labels, names = number_classes([place[0] for place in places if len(place) > 1])
+    labels, names = number_classes([place[0] for place in places])
     return Dataset(labels, names, [image for image in images if image.parent != root])
 
 

@@ -51,10 +51,11 @@ def read_npz(path: Path) -> Dataset:
             "Remove unlabelled rows."
         )
     ids, names = number_classes([tidied(label) for label in labels.astype(str).tolist()])
-    if "class_names" in arrays and labels.dtype.kind in "iu":
-        if labels.max() >= arrays["class_names"].size:
-            raise UsageError(f"{path}: class_names has no entry for the label {labels.max()}.")
-        names = [readable(str(arrays["class_names"].flat[int(name)])) for name in names]
+    if "class_names" in arrays and all(name.isdecimal() for name in names):
+        given = arrays["class_names"].astype(str).ravel().tolist()
+        if int(names[-1]) >= len(given):
+            raise UsageError(f"{path}: class_names has no entry for the label {names[-1]}.")
+        names = [readable(given[int(name)]) for name in names]
     return Dataset(ids, names, features=features)
 
 

@@ -8,10 +8,10 @@ import torch
 
 from openbench.api.benchmark import Benchmark
 from openbench.data.npz import write_npz
-from openbench.errors import UnknownNameError, UsageError
+from openbench.errors import UsageError
 from openbench.features.embedder import Embedder
 from openbench.features.inputs import Embedded
-from openbench.registry.lookup import lookup
+from openbench.registry.lookup import check_options, lookup
 from openbench.storage.files import require_space
 
 
@@ -21,8 +21,7 @@ def export_features(
     dataset, found = benchmark.dataset, lookup("encoder", encoder)
     if dataset.features is not None:
         raise UsageError(f"{benchmark.name} holds features already. Give images.")
-    if unknown := [name for name in options if name not in found.options]:
-        raise UnknownNameError("option", unknown[0], found.options)
+    check_options(options, [found])
     embedder = Embedder(found.name, found.create({**benchmark.options, **options}), device)
     inputs = Embedded(dataset, embedder, trunk=False)
     views = [(row, 0) for row in range(len(dataset.images))]

@@ -10,6 +10,7 @@ from torch.nn.functional import normalize
 from openbench.api.benchmark import Benchmark
 from openbench.api.text import ClassText
 from openbench.data.descriptions import read_descriptions
+from openbench.progress import notify
 from openbench.registry.lookup import lookup
 from openbench.storage.digests import digest
 from openbench.storage.source import source_digest
@@ -23,6 +24,8 @@ def class_vectors(
     files = {"shipped": benchmark.descriptions, "names": None}
     file = files.get(text.descriptions, Path(text.descriptions).expanduser())
     described = read_descriptions(file, names) if file else [[name] for name in names]
+    if not file and all(name.isdecimal() for name in names):
+        notify("The classes have numbers for names. Name them, or consider -o text_loss=false.")
     described = [sentences[: text.prompts] for sentences in described]
     encoder = lookup("text-encoder", text.text_encoder).create({})
 

@@ -1,10 +1,10 @@
 """From a name that a user typed to a class."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from pkgutil import resolve_name
+from pkgutil import iter_modules, resolve_name
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +12,8 @@ from openbench.api.hooks import Kind
 from openbench.errors import UnknownNameError, UsageError
 from openbench.registry.options import Option, options_of
 from openbench.registry.plugins import registry
+
+_imported_beside: dict[str, list[str]] = {}  # by the folder of the file that imported them
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ def lookup(kind: Kind, name: str | type) -> Found:
     """Resolve a registered name, `file.py:Class`, a class, or a name for a catch-all component."""
     if isinstance(name, type):
         return Found(kind, f"{name.__module__}:{name.__qualname__}", name)
+    if not isinstance(name, str):
+        raise UsageError(f"Give the {kind}'s name or class, and its options as keywords.")
     file, _, attribute = name.rpartition(":")
     if file.endswith(".py"):
         return Found(kind, f"{Path(file).name}:{attribute}", _from_file(Path(file), attribute))
@@ -58,6 +62,17 @@ def lookup(kind: Kind, name: str | type) -> Found:
         raise
 
 
+def check_options(options: Mapping[str, Any], components: Sequence[Found]) -> None:
+    """Refuse an option that none of the components has, or a value that one cannot take."""
+    names = {name for found in components for name in found.options if name not in found.preset}
+    for name in options.keys() - names:
+        if kinds := [found.kind for found in components if name in found.preset]:
+            raise UsageError(f"Choose the {name} with --{kinds[0]}, not as an option.")
+        raise UnknownNameError("option", name, names)
+    for found in components:
+        found.create(options)
+
+
 def _from_file(path: Path, attribute: str) -> type:
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
@@ -67,7 +82,12 @@ def _from_file(path: Path, attribute: str) -> type:
     sys.modules[module.__name__] = module
     if (folder := str(path.resolve().parent)) not in sys.path:
         sys.path.append(folder)
+    for name in _imported_beside.pop(folder, []):  # they may have been edited since
+        sys.modules.pop(name, None)
+    before = set(sys.modules)
     exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
+    beside = {module.name for module in iter_modules([folder])}
+    _imported_beside[folder] = [n for n in set(sys.modules) - before if n.split(".")[0] in beside]
     classes = {name: value for name, value in vars(module).items() if isinstance(value, type)}
     if attribute not in classes:
         raise UnknownNameError(f"class in {path}", attribute, classes)

@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from openbench.api.record import Record
-from openbench.reports.leaderboard import Board, label
+from openbench.reports.leaderboard import Board
 from openbench.reports.tables import TextTable
+from openbench.runs.names import distinct_names
 
 # The metrics that tables show, with their decimals.
 SHOWN = {"all": 1, "old": 1, "new": 1, "clusters": 0, "queries": 0, "seconds": 0}
@@ -16,9 +17,8 @@ HEADINGS = [name.capitalize() for name in SHOWN]
 
 def results_table(records: Sequence[Record]) -> TextTable:
     rows = [
-        [label(r.method, r.changed), r.benchmark, str(r.seed), *_cells(values, {})]
-        for r in records
-        for values in [{**r.metrics, "seconds": r.seconds["total"]}]
+        [name, r.benchmark, str(r.seed), *_cells(r.metrics | {"seconds": r.seconds["total"]}, {})]
+        for name, r in zip(distinct_names([vars(r) for r in records]), records, strict=True)
     ]
     return TextTable(["Method", "Benchmark", "Seed", *HEADINGS], rows, numbers_from=2)
 

@@ -9,6 +9,7 @@ from typing import Any
 from openbench.api.record import Record
 from openbench.errors import UnknownNameError
 from openbench.registry.plugins import registry
+from openbench.runs.names import label
 from openbench.storage.digests import digest
 
 
@@ -30,12 +31,6 @@ class Board:
     benchmark: str
     setting: dict[str, Any]
     rows: list[Row]
-
-
-def label(method: str, changed: dict[str, Any]) -> str:
-    """A method with the options that are not at their defaults, as `-o` would take them."""
-    shown = {k: str(v).lower() if isinstance(v, bool) else v for k, v in changed.items()}
-    return " ".join([method, *(f"{name}={value}" for name, value in shown.items())])
 
 
 def leaderboards(records: Sequence[Record], benchmarks: Sequence[str] = ()) -> list[Board]:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -21,11 +21,12 @@ from openbench.features.device import open_device
 from openbench.features.embedder import Embedder
 from openbench.features.inputs import Embedded, Precomputed
 from openbench.features.text import class_vectors
-from openbench.registry.lookup import Found, lookup
-from openbench.registry.options import values_of
+from openbench.registry.lookup import Found, check_options, lookup
+from openbench.registry.options import paths_of, values_of
+from openbench.runs.names import distinct_names
 from openbench.runs.records import record_path
 from openbench.runs.request import Request
-from openbench.storage.digests import digest
+from openbench.storage.digests import digest, file_digests
 from openbench.storage.source import source_digest
 
 
@@ -51,9 +52,11 @@ class Run:
     def path(self) -> Path:
         return record_path(*(self.identity[key] for key in ("method", "benchmark", "seed", "id")))
 
-    def __str__(self) -> str:
-        changed = "".join(f" {name}={value}" for name, value in self.identity["changed"].items())
-        return "{method}{0} on {benchmark}, seed {seed}".format(changed, **self.identity)
+
+def describe_runs(runs: Sequence[Run]) -> list[str]:
+    names = distinct_names([run.identity for run in runs])
+    pairs = zip(names, runs, strict=True)
+    return [f"{name} on {run.trial.benchmark.name}, seed {run.trial.seed}" for name, run in pairs]
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def plan(request: Request) -> list[Run]:
     encoders = [_encoder(request, source) for source in sources]
     if request.encoder and not any(encoders):
         raise UsageError("An .npz holds features already. Leave out --encoder.")
-    _check_options(request, [*(m for c in casts for m in c.members), *filter(None, encoders)])
+    _check(request, [*(m for c in casts for m in c.members), *filter(None, encoders)], sources)
 
     device, runs = open_device(request.device), {}
     embedders: dict[str, Embedder] = {}
@@ -120,13 +123,13 @@ def _encoder(request: Request, source: Definition | Path) -> Found | None:
     return lookup("encoder", request.encoder or DEFAULT_ENCODER)
 
 
-def _check_options(request: Request, components: list[Found]) -> None:
-    names = {name for found in components for name in found.options if name not in found.preset}
+def _check(request: Request, components: list[Found], sources: list[Definition | Path]) -> None:
     for options in request.option_sets():
-        if unknown := [name for name in options if name not in names]:
-            raise UnknownNameError("option", unknown[0], names)
-        for found in components:
-            found.create(options)
+        check_options(options, components)
+        for source in sources:
+            split = options.get("split")
+            if split and isinstance(source, Definition) and split not in (source.splits or [split]):
+                raise UnknownNameError(f"split of {source.name}", split, source.splits)
 
 
 def _plan_one(
@@ -160,6 +163,8 @@ def _plan_one(
     digests |= {"method": source_digest(type(method))}
     digests |= {"oracle": source_digest(type(oracle))} if oracle else {}
     digests |= {"encoder": embedder.digest} if embedder else {}
+    if paths := paths_of(method).values():
+        digests["files"] = digest([file_digests([p]) if p.is_file() else p for p in paths])
     chosen, usual = values_of(method), values_of(cast.method.create(benchmark.options))
     identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}
     identity["id"] = digest(identity, setting, digests, chosen)

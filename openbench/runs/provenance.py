@@ -1,7 +1,6 @@
-"""Where and when a run happened: no path, host name or user name, since records are shared."""
+"""Where a run happened: no path, host name or user name, since records are shared."""
 
 import platform
-from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
@@ -18,7 +17,6 @@ def hardware(device: torch.device) -> str:
 
 def provenance(device: torch.device) -> dict[str, Any]:
     return {
-        "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "device": device.type,
         "hardware": hardware(device),
         "threads": torch.get_num_threads(),

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.progress import notify
+from openbench.runs.names import distinct_options
 from openbench.storage.files import atomic
 from openbench.storage.home import home
 
@@ -27,9 +28,10 @@ class Results(list[Record]):
         import pandas as pd
 
         named = ("method", "benchmark", "seed", "training")
+        varied = [name for options in distinct_options([vars(r) for r in self]) for name in options]
         return pd.DataFrame(
             {name: getattr(record, name) for name in named}
-            | {name: record.options["method"].get(name) for r in self for name in r.changed}
+            | {k: v for part in record.options.values() for k, v in part.items() if k in varied}
             | record.metrics
             | {"seconds": record.seconds["total"]}
             for record in self

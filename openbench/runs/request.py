@@ -30,6 +30,8 @@ class Request:
     def __post_init__(self) -> None:
         if not (self.methods and self.benchmarks):
             raise UsageError("Name a method and a benchmark; `openbench list` shows them.")
+        if empty := [name for name, values in self.sweep.items() if not values]:
+            raise UsageError(f"The sweep over {empty[0]} has no values.")
         if both := self.options.keys() & self.sweep.keys():
             raise UsageError(f"The option {both.pop()} is both set and swept. Keep one.")
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.progress import notify
 from openbench.registry.plugins import registry
-from openbench.runs.planning import Run, plan
+from openbench.runs.planning import Run, describe_runs, plan
 from openbench.runs.provenance import provenance
 from openbench.runs.records import Results, read_record, save_record
 from openbench.runs.request import Request, listed, parse_seeds
@@ -45,7 +46,7 @@ def run(
         benchmarks=listed(benchmarks),
         seeds=parse_seeds(seeds),
         options={**(options or {}), **more_options},
-        sweep=sweep or {},
+        sweep={name: listed(values) for name, values in (sweep or {}).items()},
         data=Path(data).expanduser() if data else None,
         encoder=encoder,
         device=device,
@@ -57,11 +58,11 @@ def run(
 
 def run_all(runs: list[Run], force: bool) -> Results:
     """Empties `runs` as it goes, so that finished methods do not pile up in memory."""
-    results, total = Results(), len(runs)
-    while runs:
+    results, names = Results(), describe_runs(runs)
+    for number, name in enumerate(names, 1):
         planned = runs.pop(0)
         record = None if force else finished(planned)
-        notify(f"[{len(results) + 1}/{total}] {planned}{': finished already' if record else ''}")
+        notify(f"[{number}/{len(names)}] {name}{': finished already' if record else ''}")
         results.append(record or execute(planned))
     return results
 
@@ -77,6 +78,7 @@ def execute(planned: Run) -> Record:
     trial, stopwatch = planned.trial, planned.stopwatch
     require_space(planned.path.parent, 1, "a run")
     names = {key: planned.identity[key] for key in ("method", "benchmark", "seed")}
+    machine = provenance(trial.device)
     _announce("openbench_run_started", **names)
     random.seed(trial.seed)
     np.random.seed(trial.seed)
@@ -88,7 +90,7 @@ def execute(planned: Run) -> Record:
         training=outcome.training,
         metrics=planned.protocol.score(outcome.trace),
         seconds={stage: round(seconds, 3) for stage, seconds in stopwatch.seconds.items()},
-        provenance=provenance(trial.device),
+        provenance={"finished": datetime.now(UTC).isoformat(timespec="seconds"), **machine},
     )
     save_record(planned.path, record, outcome.trace)
     _announce("openbench_run_finished", record=record, path=planned.path)

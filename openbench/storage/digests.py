@@ -45,7 +45,7 @@ def file_digests(paths: Sequence[Path]) -> list[str]:
             stamp = repr((str(path), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
             known = index.execute("SELECT digest FROM files WHERE stamp = ?", (stamp,)).fetchone()
             digests.append(known[0] if known else file_digest(path))
-            if not known and time.time_ns() - stat.st_ctime_ns > SETTLED_NS:
+            if not known and time.time_ns() - max(stat.st_mtime_ns, stat.st_ctime_ns) > SETTLED_NS:
                 learned.append((stamp, digests[-1]))
         index.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", learned)
     return digests

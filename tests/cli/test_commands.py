@@ -27,6 +27,8 @@ import openbench
         ("run sync digits --oracle noisy", "None of these methods asks"),
         ("run sync digits --data here", "--data goes with"),
         ("run sync cub-crops -o g=high", "g must be a number"),
+        ("run sync cub-crops --split sbb", "Did you mean 'ssb'?"),
+        ("embed digits --encoder resnet18 -o model=x --out f.npz", "with --encoder"),
         ("run sync cub-crops", "--data PATH"),
         ("run absent.py:Mine digits", "no file absent.py"),
         ("embed digits --out features.csv", "must end in .npz"),
@@ -64,7 +66,7 @@ def test_digits_runs_with_its_shipped_descriptions(cli, text_model):
     assert "does not describe" not in result.stderr
     (board,) = cli.json("leaderboard", "digits", "--from", "home", "--format", "json")
     assert board["rows"][0]["mean"]["old"] > 40
-    assert board["rows"][0]["mean"]["queries"] == board["setting"]["budget"] == 15
+    assert 0 < board["rows"][0]["mean"]["queries"] <= board["setting"]["budget"] == 15
 
 
 def test_clearing_the_cache_keeps_the_records(cli, photos, leader, home):

@@ -54,6 +54,12 @@ def test_wrong_layouts_are_named(make_folders, tmp_path):
     for partition in ("train", "test"):
         make_folders(name=f"split/{partition}")
     (tmp_path / "empty").mkdir()
+    shutil.copytree("split/train/001.Class_a", "split/val")
+    shutil.copy("split/val/0.png", "split/preview.png")
+    (tmp_path / "split/test/001.Class_a/9.png").symlink_to("moved.png")
+    with pytest.raises(UsageError, match=r"lead nowhere.*9\.png"):
+        load("split/test")
+    (tmp_path / "split/test/001.Class_a/9.png").unlink()
     for path, message in [
         ("split", "holds partitions.*split/train"),
         ("split/train/001.Class_a", "fewer than two classes"),

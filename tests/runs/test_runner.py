@@ -76,3 +76,33 @@ def test_a_methods_exception_keeps_its_traceback(cli, leader, blobs):
     Path("leader.py").write_text(Path("leader.py").read_text().replace('print("fitting")', "1 / 0"))
     with pytest.raises(ZeroDivisionError):
         cli("run", leader, blobs)
+
+
+def test_an_edited_helper_is_the_one_that_runs(leader, blobs):
+    source = Path("leader.py").read_text().replace("self.radius:", "REACH:")
+    Path("leader.py").write_text("from leader_reach import REACH\n" + source)
+    clusters = []
+    for reach in ("3", "1000"):
+        Path("leader_reach.py").write_text(f"REACH = {reach}")
+        clusters.append(openbench.run(leader, blobs)[0].metrics["clusters"])
+    assert clusters == [6, 3]
+
+
+def test_a_file_option_counts_by_its_content(leader, blobs, tmp_path):
+    source = Path("leader.py").read_text().replace("3.0\n", "3.0\n    notes: Path = Path()\n")
+    Path("leader.py").write_text("from pathlib import Path\n" + source)
+    records = []
+    for content in ("one", "two"):
+        Path("notes.txt").write_text(content)
+        records += openbench.run(leader, blobs, notes=tmp_path / "notes.txt")
+    assert records[0].id != records[1].id
+    assert records[0].changed == {"notes": "notes.txt"}
+
+
+def test_a_sweep_over_the_protocols_option_tells_its_runs_apart(cli, leader, blobs):
+    result = cli("run", leader, blobs, "--sweep", "known=2,4")
+    assert all("Leader known=4" in text for text in (result.stdout, result.stderr))
+    assert openbench.run(leader, blobs, sweep={"known": "2,4"}).to_frame()["known"].tolist() == [
+        2,
+        4,
+    ]

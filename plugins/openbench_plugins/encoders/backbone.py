@@ -1,5 +1,6 @@
 """Any timm model as an encoder."""
 
+import inspect
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -63,12 +64,6 @@ class TimmEncoder(Encoder):
         self._device = device
         model = self._sized_model().eval()
         weights = tensors_digest(model.state_dict())
-        # timm leaves at random whatever a file lacks, which shows as two loads that differ.
-        if self.weights and weights != tensors_digest(self._sized_model().state_dict()):
-            raise UsageError(
-                f"{self.weights} does not hold all the weights of {self.model}. "
-                "Name the model that it was saved from with --encoder."
-            )
         parts: tuple[nn.Module, nn.Module | None] = cut(model) if foldable(model) else (model, None)
         self._body, self._tail = parts
         self._body.requires_grad_(False).to(device)
@@ -116,16 +111,17 @@ class TimmEncoder(Encoder):
         return model
 
     def _create(self, **extra: Any) -> Any:
-        if self.weights:
-            extra["pretrained_cfg_overlay"] = {"file": str(self.weights), "custom_load": False}
         try:
-            return timm.create_model(self.model, pretrained=True, num_classes=0, **extra)
+            model = timm.create_model(self.model, not self.weights, num_classes=0, **extra)
+            if self.weights:
+                _load_whole(model, self.weights)
         except Exception as error:  # each loader and each HTTP client has its own
             raise UsageError.from_loader(
                 f"{self.model} from {self.weights or 'the Hugging Face hub'}",
                 error,
-                "Name a local file of this model's weights with -o weights=FILE.",
+                "Name the model with --encoder, and a file of its weights with -o weights=FILE.",
             ) from error
+        return model
 
     def _choose_precision(self, weights: str) -> str:
         if self.precision == "int8" and not (self._tail and int8_available(self._device)):
@@ -185,3 +181,15 @@ class TimmEncoder(Encoder):
     def _features(self, body: nn.Module, pixels: Tensor) -> Tensor:
         output = self._forward(body, pixels)
         return self._tail(output.half()) if self._tail else output.float()
+
+
+def _load_whole(model: Any, file: Path) -> None:
+    """timm's own loading would leave at random whatever the file lacks, and say nothing."""
+    state = timm.models.load_state_dict(str(file), weights_only=True)
+    # A family's filter renames other libraries' keys, and resizes the position embedding.
+    if adapt := getattr(inspect.getmodule(model), "checkpoint_filter_fn", None):
+        state = adapt(state, model)
+    missing, surplus = model.load_state_dict(state, strict=False)
+    classifiers = model.pretrained_cfg.get("classifier") or ()
+    if odd := missing + [key for key in surplus if not key.startswith(classifiers)]:
+        raise ValueError(f"{len(odd)} weights are missing or left over, such as {odd[0]}.")

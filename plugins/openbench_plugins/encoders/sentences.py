@@ -19,6 +19,10 @@ class Sentences(TextEncoder):
 
     model: str = option("all-MiniLM-L6-v2", "A model on the Hugging Face hub, or its folder.")
 
+    def __post_init__(self) -> None:
+        if self.model.startswith("~"):
+            self.model = str(Path(self.model).expanduser())
+
     def weights(self) -> str:
         if (folder := Path(self.model)).is_dir():
             files = sorted(p for p in folder.rglob("[!.]*") if p.is_file())

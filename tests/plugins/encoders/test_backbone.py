@@ -65,6 +65,7 @@ def test_the_record_says_what_was_trained(timm_weights, photos, quick):
 
     tuned = run(VIT)
     assert (tuned.training, tuned.setting["encoder"]) == ("last block", VIT)
+    assert run(VIT, features="head").metrics != tuned.metrics
     assert run(VIT, views="fresh").training == "last block"
     assert run(VIT, tune="head").training == run(RESNET).training == "head only"
     assert run(VIT).id == tuned.id  # the same weights, in another file
@@ -92,3 +93,5 @@ def test_wrong_weights_are_refused_and_run_no_code(timm_weights):
         with pytest.raises(UsageError, match=weights.name):
             TimmEncoder(VIT, weights).load(CPU)
     assert not Path("ran").exists()
+    with pytest.raises(UsageError, match="left over"):
+        TimmEncoder("resnet18", timm_weights("resnet34")).load(CPU)
