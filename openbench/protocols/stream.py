@@ -19,6 +19,8 @@ from openbench.progress import track
 from openbench.protocols.metrics import stream_metrics
 from openbench.storage.digests import digest
 
+MOST_VIEWS = 200
+
 
 @dataclass
 class Stream(Protocol):
@@ -39,18 +41,21 @@ class Stream(Protocol):
         if not isinstance(trial.method, StreamMethod):
             raise UsageError(f"The stream protocol cannot run {type(trial.method).__name__}.")
         self._method, self._needs = trial.method, trial.method.needs()
+        if self._needs.views != "fresh" and self._needs.views > MOST_VIEWS:
+            raise UsageError(f"At most {MOST_VIEWS} views are cached. Use -o views=fresh for more.")
         self._split = split = make_split(trial.benchmark, self.split, self.known)
         self._names = [trial.benchmark.dataset.class_names[label] for label in split.known]
-        self._text, digests = None, {}
+        self._text = None
+        self._digests: dict[str, str] = {}
         if self._needs.text:
-            self._text, digests["text"] = trial.text(self._needs.text, self._names)
+            self._text, self._digests["text"] = trial.text(self._needs.text, self._names)
         setting = {
             "split": split.name,
             "support": digest(split.support.tolist()),
             "order": self.order,
             "budget": trial.oracle.allowance(len(split.known)) if trial.oracle else 0,
         }
-        return setting, digests
+        return setting, dict(self._digests)
 
     def run(self, trial: Trial) -> Outcome:
         split, method, oracle = self._split, self._method, trial.oracle
@@ -111,7 +116,9 @@ class Stream(Protocol):
             text=None if self._text is None else self._text.to(trial.device),
             views=views,
             seed=trial.seed,
-            digest=digest(trial.benchmark.dataset.digest, rows, inputs.digest, views),
+            digest=digest(
+                trial.benchmark.dataset.digest, rows, inputs.digest, views, self._digests
+            ),
             _tail=inputs.tail,
             _read=read,
         )

@@ -21,6 +21,7 @@ import openbench
         ("run sync digits --split firsthalf", "Did you mean 'first-half'?"),
         ("run sync digits --known 10", "nothing to discover"),
         ("run sync digits --order sorted", "shuffled or file"),
+        ("run sync digits -o views=999999999", "At most 200 views"),
         ("run sync digits --seeds 3-1", "Cannot read the seeds"),
         ("run sync digits --seeds 0-99999999", "At most 1,000 seeds"),
         ("run sync digits --device abacus", "Cannot use the device"),

@@ -19,8 +19,8 @@ from openbench_plugins.sync.thresholds import adaptive_thresholds
 class SynC(Representation, StreamMethod):
     """Trains image features towards class descriptions, then clusters by class thresholds.
 
-    An image joins the cluster whose threshold it exceeds most, or else founds one. Every few new
-    clusters, all classifier rows are aligned on samples from the clusters' Gaussians.
+    An image joins the most similar cluster if it reaches its threshold, or else founds one. Every
+    few new clusters, all classifier rows are aligned on samples from the clusters' Gaussians.
     """
 
     g: float = option(3.0, "Thresholds lie g deviations below a class's mean (Eq. 5).", at_least=0)
