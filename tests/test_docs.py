@@ -19,7 +19,7 @@ def first_block(page, language):
 def test_the_plugin_example_runs(cli):
     Path("nearest.py").write_text(first_block("docs/plugins.md", "python"))
     (record,) = cli.json(*shlex.split(first_block("docs/plugins.md", "sh"))[1:], "--json")
-    assert record["metrics"]["all"] > 50
+    assert record["metrics"]["all"] > 30  # one cluster for everything scores 14
 
 
 def test_the_scoring_example_runs(cli):

@@ -3,8 +3,10 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import islice
 from pathlib import Path
 
@@ -38,13 +40,16 @@ class Table:
 
 
 def tidied(cell: str) -> str:
-    """A name without stray spaces, or a whole number without a spreadsheet's decimals."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", " ".join(cell.split()))
+    """A name without stray spaces, or a whole number without the decimals that a program added."""
+    text = " ".join(unicodedata.normalize("NFKC", cell).split())
+    if re.fullmatch(r"-?\d(\.\d+)?[eE]\+\d\d", text):  # as numpy.savetxt writes numbers
+        text = format(Decimal(text).normalize(), "f")
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
 
 
 def folded(cell: str) -> str:
     """The same for all spellings of a name."""
-    return tidied(cell).casefold()
+    return tidied(cell).casefold().removesuffix(".")
 
 
 def read_table(path: Path, wanted: Mapping[str, Sequence[str]]) -> Table:

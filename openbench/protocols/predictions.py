@@ -27,7 +27,7 @@ def score_file(path: Path) -> dict[str, float | None]:
     clusters = []
     spelling: dict[str, str] = {}
     for row, cell in enumerate(map(tidied, table.columns["prediction"])):
-        clusters.append(cluster := cell.casefold())
+        clusters.append(cluster := folded(cell))
         if spelling.setdefault(cluster, cell) != cell and cluster not in first_row:
             raise table.error(
                 row,

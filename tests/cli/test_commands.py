@@ -63,10 +63,10 @@ def test_show_explains_every_component(cli):
 
 
 def test_digits_runs_with_its_shipped_descriptions(cli, text_model):
-    result = cli("run", "sync-al", "digits", "-o", f"text_encoder={text_model}", "-o", "epochs=2")
+    result = cli("run", "sync-al", "digits", "-o", f"text_encoder={text_model}", "-o", "epochs=30")
     assert "does not describe" not in result.stderr
     (board,) = cli.json("leaderboard", "digits", "--from", "home", "--format", "json")
-    assert board["rows"][0]["mean"]["old"] > 40
+    assert board["rows"][0]["mean"]["known_accuracy"] > 40  # twice chance, on random text vectors
     assert 0 < board["rows"][0]["mean"]["queries"] <= board["setting"]["budget"] == 15
 
 

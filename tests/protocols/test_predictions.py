@@ -26,6 +26,8 @@ def test_scores_a_file(cli):
         "Run 3, final\n\n" + CLEAN.replace("\nowl", "\n,,\n\nowl"),
         CLEAN.replace(",1\n", ",TRUE\n").replace(",0\n", ",no\n").replace(",", " , "),
         CLEAN.replace("cat,7", "Cat ,7").replace("owl,8,0\n", "owl,8.0,0.0\n", 1),
+        CLEAN.replace("owl,8,0\n", "owl.,8.000000e+00,0.000000e+00\n", 1),
+        CLEAN.replace("owl", "h\u00e9ron", 1).replace("owl", "he\u0301ron"),
         CLEAN.replace("dog,dog", "label,prediction,known\nNA,NA"),
     ],
 )
