@@ -17,7 +17,7 @@ def describe_classes(
 ) -> dict[str, list[str]]:
     """One answer to each prompt for each class. Decoding is greedy, so it repeats exactly."""
     chat = _load(model, device)
-    questions = [prompt.replace("{}", name) for name in names for prompt in prompts]
+    questions = [_question(prompt, name) for name in names for prompt in prompts]
     answers: list[str] = []
     for start in track(range(0, len(questions), BATCH), "Describing"):
         turns = [[{"role": "user", "content": text}] for text in questions[start : start + BATCH]]
@@ -42,6 +42,12 @@ def _load(model: str, device: torch.device) -> Any:
     chat.tokenizer.padding_side = "left"
     chat.tokenizer.pad_token = chat.tokenizer.pad_token or chat.tokenizer.eos_token
     return chat
+
+
+def _question(prompt: str, name: str) -> str:
+    """Small models would repeat the prompts' "a(n)" in their answers."""
+    article = "an" if name.lower().startswith(tuple("aeiou")) else "a"
+    return prompt.replace("a(n) {}", f"{article} {{}}").replace("{}", name)
 
 
 def _whole_sentences(answer: str) -> str:
