@@ -9,9 +9,8 @@ class UsageError(Exception):
 
     @staticmethod
     def from_loader(what: str, error: Exception, remedy: str) -> "UsageError":
-        """For a model that a library could not load, whose message may run to pages."""
-        reason = " ".join(str(error).split())[:300]
-        return UsageError(f"Could not load {what}: {reason}\n{remedy}")
+        """For a model that a library could not load."""
+        return UsageError(f"Could not load {what}: {one_line(error)}\n{remedy}")
 
 
 class UnknownNameError(UsageError):
@@ -27,6 +26,11 @@ class UnknownNameError(UsageError):
         else:
             remedy = "There are none to choose from."
         super().__init__(f"Unknown {what} '{name}'. {remedy}")
+
+
+def one_line(error: Exception) -> str:
+    """The start of another library's message, which may run to pages."""
+    return " ".join(str(error).split())[:300]
 
 
 def abridged(items: Sequence[object], most: int = 5) -> str:

@@ -82,16 +82,18 @@ def options_of(cls: type) -> dict[str, Option]:
 
 def values_of(component: object) -> dict[str, Any]:
     """A component's options as a record holds them. A file is named without its folder."""
-    values = {name: getattr(component, name) for name in options_of(type(component))}
-    return values | {name: path.name for name, path in paths_of(component).items()}
+    return _values(component) | {name: path.name for name, path in paths_of(component).items()}
 
 
 def paths_of(component: object) -> dict[str, Path]:
     """The options that are paths, or text that spells out a place on this machine."""
-    values = {name: getattr(component, name) for name in options_of(type(component))}
     return {
         name: Path(value).expanduser()
-        for name, value in values.items()
+        for name, value in _values(component).items()
         if isinstance(value, Path)
         or (isinstance(value, str) and (value.startswith("~/") or Path(value).is_absolute()))
     }
+
+
+def _values(component: object) -> dict[str, Any]:
+    return {name: getattr(component, name) for name in options_of(type(component))}

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from openbench.api.record import Record
-from openbench.errors import UsageError
+from openbench.errors import UsageError, one_line
 from openbench.progress import notify
 from openbench.registry.plugins import registry
 from openbench.runs.planning import Run, describe_runs, plan
@@ -99,5 +99,5 @@ def execute(planned: Run) -> Record:
 
 def _announce(event: str, **arguments: Any) -> None:
     for plugin, error in registry().announce(event, **arguments).items():
-        reason = " ".join(str(error).split())[:300]
+        reason = one_line(error)
         notify(f"Warning: {plugin} failed ({type(error).__name__}: {reason}). The run is unharmed.")
