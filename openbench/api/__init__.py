@@ -6,12 +6,29 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from openbench.api.benchmark import Benchmark as Benchmark
     from openbench.api.benchmark import Dataset as Dataset
+    from openbench.api.detector import Batch as Batch
+    from openbench.api.detector import Detector as Detector
+    from openbench.api.detector import Labelled as Labelled
+    from openbench.api.detector import class_means as class_means
+    from openbench.api.detector import highest as highest
+    from openbench.api.detector import novelty as novelty
+    from openbench.api.encoder import Backbone as Backbone
     from openbench.api.encoder import Encoder as Encoder
     from openbench.api.encoder import TextEncoder as TextEncoder
     from openbench.api.hooks import Component as Component
     from openbench.api.hooks import hookimpl as hookimpl
+    from openbench.api.items import Examples as Examples
+    from openbench.api.items import Items as Items
+    from openbench.api.learner import Classifier as Classifier
+    from openbench.api.learner import Learner as Learner
     from openbench.api.options import option as option
     from openbench.api.oracle import Oracle as Oracle
+    from openbench.api.pool import Recruiter as Recruiter
+    from openbench.api.pool import Round as Round
+    from openbench.api.pool import Strategy as Strategy
+    from openbench.api.pretraining import Pretrained as Pretrained
+    from openbench.api.pretraining import Pretrainer as Pretrainer
+    from openbench.api.pretraining import Unlabelled as Unlabelled
     from openbench.api.protocol import Inputs as Inputs
     from openbench.api.protocol import Method as Method
     from openbench.api.protocol import Outcome as Outcome
@@ -30,18 +47,27 @@ if TYPE_CHECKING:
     from openbench.errors import UsageError as UsageError
     from openbench.progress import notify as notify
     from openbench.progress import track as track
+    from openbench.storage.digests import digest as digest
     from openbench.storage.digests import file_digests as file_digests
+    from openbench.storage.home import cache as cache
     from openbench.storage.home import home as home
     from openbench.storage.source import source_digest as source_digest
+    from openbench.storage.tensors import load_tensors as load_tensors
     from openbench.storage.tensors import remembered as remembered
+    from openbench.storage.tensors import save_tensors as save_tensors
     from openbench.storage.tensors import tensors_digest as tensors_digest
 
 _EXPORTS = {
     "api.benchmark": ["Benchmark", "Dataset"],
-    "api.encoder": ["Encoder", "TextEncoder"],
+    "api.detector": ["Batch", "Detector", "Labelled", "class_means", "highest", "novelty"],
+    "api.encoder": ["Backbone", "Encoder", "TextEncoder"],
     "api.hooks": ["Component", "hookimpl"],
+    "api.items": ["Examples", "Items"],
+    "api.learner": ["Classifier", "Learner"],
     "api.options": ["option"],
     "api.oracle": ["Oracle"],
+    "api.pool": ["Recruiter", "Round", "Strategy"],
+    "api.pretraining": ["Pretrained", "Pretrainer", "Unlabelled"],
     "api.protocol": ["Inputs", "Method", "Outcome", "Protocol", "Trial"],
     "api.record": ["Record"],
     "api.stream": ["Item", "Needs", "Network", "StreamMethod", "Support"],
@@ -49,10 +75,10 @@ _EXPORTS = {
     "api.training": ["Objective", "Training"],
     "errors": ["UnknownNameError", "UsageError"],
     "progress": ["notify", "track"],
-    "storage.digests": ["file_digests"],
-    "storage.home": ["home"],
+    "storage.digests": ["digest", "file_digests"],
+    "storage.home": ["cache", "home"],
     "storage.source": ["source_digest"],
-    "storage.tensors": ["remembered", "tensors_digest"],
+    "storage.tensors": ["load_tensors", "remembered", "save_tensors", "tensors_digest"],
 }
 
 

@@ -1,6 +1,6 @@
 """Labelled data, as protocols see it. Methods never do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +22,14 @@ class Dataset:
     class_names: Sequence[str]
     images: Sequence[ImageSource] = ()
     features: NDArray[np.float32] | None = None
+    # "test", "validation" and "open", each read only by a run that uses it
+    held_out: Mapping[str, Callable[[], "Dataset"]] = field(default_factory=dict)
+
+    def subset(self, rows: NDArray[np.int64]) -> "Dataset":
+        """Some rows, in the order given and with the same class ids."""
+        images = [self.images[row] for row in rows.tolist()] if self.images else ()
+        features = None if self.features is None else self.features[rows]
+        return Dataset(self.labels[rows], self.class_names, images, features)
 
     @cached_property
     def keys(self) -> list[str]:

@@ -9,11 +9,33 @@ from PIL.Image import Image
 from torch import Tensor, nn
 
 
+class Backbone(nn.Module, ABC):
+    """A whole image model in float32, to tune or differentiate. It comes frozen, in eval mode."""
+
+    side: int  # of its square input
+    width: int  # of its features
+
+    @abstractmethod
+    def inputs(self, pixels: Tensor) -> Tensor:
+        """A batch of 8-bit RGB images, channels first, as the model's normalised input."""
+
+    @abstractmethod
+    def maps(self, inputs: Tensor) -> Tensor:
+        """The last layer before pooling."""
+
+    @abstractmethod
+    def pool(self, maps: Tensor) -> Tensor:
+        """Maps to features: (images, width)."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return self.pool(self.maps(inputs))
+
+
 class Encoder(ABC):
     """A frozen image model. Subclass it as a dataclass whose fields are its options.
 
     An encoder with a tunable last block also defines `trunk` and `tail`, such that
-    `tail()(trunk(pixels))` is `encode(pixels)`.
+    `tail()(trunk(pixels))` is `encode(pixels)`. One that can be tuned whole defines `backbone`.
     """
 
     resolution: int = 256  # the shortest side that `prepare` needs; big JPEGs decode faster for it
@@ -23,6 +45,7 @@ class Encoder(ABC):
         """Get ready, and name what decides the features besides the options and the code.
 
         Report a digest of any weights as `weights`: only runs that agree on it rank together.
+        Weights from `openbench pretrain` also report their `pretraining`.
         """
 
     @abstractmethod
@@ -40,6 +63,10 @@ class Encoder(ABC):
     def tail(self) -> nn.Module | None:
         """A new copy of the tunable part, or None if there is none."""
         return None
+
+    def backbone(self) -> Backbone:
+        """A new copy of the whole model, on the device that it was loaded for."""
+        raise NotImplementedError
 
 
 class TextEncoder(ABC):

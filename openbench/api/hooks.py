@@ -15,7 +15,9 @@ from openbench.api.record import Record
 hookspec = pluggy.HookspecMarker("openbench")
 hookimpl = pluggy.HookimplMarker("openbench")
 
-Kind = Literal["method", "benchmark", "encoder", "text-encoder", "oracle", "protocol"]
+Kind = Literal[
+    "method", "benchmark", "encoder", "text-encoder", "oracle", "protocol", "learner", "pretrainer"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 

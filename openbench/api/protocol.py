@@ -4,18 +4,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import torch
 from numpy.typing import NDArray
+from PIL.Image import Image
 from torch import Tensor, nn
 
-from openbench.api.benchmark import Benchmark
+from openbench.api.benchmark import Benchmark, Dataset
+from openbench.api.encoder import Backbone
 from openbench.api.oracle import Oracle
 from openbench.api.text import ClassText
 
+if TYPE_CHECKING:
+    from openbench.api.learner import Learner
+
 View = tuple[int, int]  # a dataset row, and 0 for its plain view or the seed of an augmented one
 Trace = Mapping[str, NDArray[Any]]
+Curves = dict[str, list[float | None]]
 
 
 class Method:
@@ -23,6 +29,7 @@ class Method:
 
     default_protocol: ClassVar[str]
     default_oracle: ClassVar[str | None] = None
+    default_learner: ClassVar[str | None] = None
 
 
 class Inputs(ABC):
@@ -31,6 +38,8 @@ class Inputs(ABC):
     digest: str  # names the encoder, its preprocessing and the layer
     augments: bool  # False for features computed elsewhere, which have one view
     tail: nn.Module | None = None
+    has_backbone: bool = False  # whether the last three methods work
+    pretraining: str | None = None  # as the encoder's weights name it
 
     @abstractmethod
     def prepare(self, reused: Sequence[View], once: Sequence[View]) -> None:
@@ -39,6 +48,16 @@ class Inputs(ABC):
     @abstractmethod
     def read(self, views: Sequence[View]) -> Tensor:
         """A batch on the run's device. What is not cached is computed."""
+
+    def images(self, rows: Sequence[int]) -> list[Image]:
+        raise NotImplementedError
+
+    def pixels(self, rows: Sequence[int]) -> Tensor:
+        """The plain views as the encoder prepares them, on the run's device."""
+        raise NotImplementedError
+
+    def backbone(self) -> Backbone:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -53,6 +72,8 @@ class Trial:
     inputs: Callable[[bool], Inputs]  # True asks for the tail's inputs, if there is a tail
     text: Callable[[ClassText, Sequence[str]], tuple[Tensor, str]]  # vectors, and their digest
     stage: Callable[[str], AbstractContextManager[None]]  # times a part of the run
+    embed: Callable[[Dataset], Inputs]  # any dataset's features, by the run's encoder
+    learner: "Learner | None"
 
 
 @dataclass(frozen=True)
@@ -67,6 +88,8 @@ class Protocol(ABC):
     """Subclass it as a dataclass whose fields are its options. Each run gets its own instance."""
 
     version: ClassVar[int]  # raised when scores stop being comparable with earlier ones
+    default_encoder: ClassVar[str | None] = None  # for a benchmark that is a path
+    defaults: ClassVar[Mapping[str, Any]] = {}  # for the options of whoever has them
 
     @abstractmethod
     def plan(self, trial: Trial) -> tuple[dict[str, Any], dict[str, str]]:
@@ -84,3 +107,8 @@ class Protocol(ABC):
     @abstractmethod
     def score(trace: Trace) -> dict[str, float | None]:
         """The metrics, from the trace alone."""
+
+    @staticmethod
+    def curves(trace: Trace) -> Curves:
+        """Series of equal length for the record to keep, from the trace alone."""
+        return {}

@@ -1,6 +1,6 @@
 """What is kept of a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -8,7 +8,7 @@ from typing import Any
 class Record:
     """One finished run, as its JSON file holds it. docs/runs.md describes each field."""
 
-    format: int = 1
+    format: int = 2
     id: str
     method: str
     benchmark: str
@@ -18,6 +18,7 @@ class Record:
     seconds: dict[str, float]
     setting: dict[str, Any]  # runs are ranked together only when this is equal
     options: dict[str, Any]
-    changed: dict[str, Any]  # the method's options that are not at their defaults
+    changed: dict[str, Any]  # the method's and learner's options that are not at their defaults
     digests: dict[str, str]
     provenance: dict[str, Any]
+    curves: dict[str, list[float | None]] = field(default_factory=dict)  # format 1 had none

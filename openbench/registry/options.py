@@ -36,7 +36,9 @@ class Option:
 
     def parse(self, value: Any) -> Any:
         """Convert what was typed, or passed from Python, to the option's type."""
-        text = str(value).strip()
+        text = (
+            ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+        ).strip()
         if NoneType in self.types and text.lower() == "none":
             return None
         for kind in self.types:

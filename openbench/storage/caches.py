@@ -11,7 +11,7 @@ AREAS = {
     "features": "Encoders' features",
     "training": "Trained networks, and checkpoints of unfinished ones",
     "text": "Classes' text vectors",
-    "unpacked": "The content of archives",
+    "unpacked": "The content of archives, and CIFAR's decoded files",
     "digests": "Fingerprints of files",
     "precision": "Checks of encoders in reduced precision",
 }

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,6 +32,11 @@ def file_digest(path: Path, algorithm: str = "sha256") -> str:
     """Name one file by its content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, algorithm).hexdigest()
+
+
+def paths_digest(paths: Iterable[Path]) -> str:
+    """Name what some options point to: a file by its content, and a folder by its place."""
+    return digest([file_digests([path]) if path.is_file() else path for path in paths])
 
 
 def file_digests(paths: Sequence[Path]) -> list[str]:

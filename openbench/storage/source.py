@@ -19,7 +19,7 @@ INERT = (
     *("openbench.errors", "openbench.progress", "openbench.storage"),
     *(
         f"openbench.api.{name}"
-        for name in ("benchmark", "encoder", "options", "oracle", "protocol")
+        for name in ("benchmark", "encoder", "items", "options", "oracle", "protocol")
     ),
 )
 

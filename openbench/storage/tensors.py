@@ -13,9 +13,12 @@ from openbench.storage.files import atomic
 from openbench.storage.home import cache
 
 
-def save_tensors(path: Path, tensors: Mapping[str, Tensor]) -> None:
+def save_tensors(
+    path: Path, tensors: Mapping[str, Tensor], notes: dict[str, str] | None = None
+) -> None:
+    plain = {k: v.detach().cpu().contiguous() for k, v in tensors.items()}
     with atomic(path) as scratch:
-        scratch.write_bytes(save({k: v.detach().cpu().contiguous() for k, v in tensors.items()}))
+        scratch.write_bytes(save(plain, notes))
 
 
 def load_tensors(path: Path) -> dict[str, Tensor]:
