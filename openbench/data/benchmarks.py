@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from rich.filesize import decimal
 
-from openbench.api.benchmark import Benchmark, Dataset
+from openbench.api.benchmark import Benchmark
 from openbench.data.archives import download, download_path, unpack
 from openbench.data.definitions import (
     DEFAULT_ENCODER,
@@ -16,9 +16,7 @@ from openbench.data.definitions import (
     definitions,
 )
 from openbench.data.descriptions import described_classes
-from openbench.data.folders import read_folder
-from openbench.data.manifests import read_manifest
-from openbench.data.npz import read_npz
+from openbench.data.paths import read_path
 from openbench.errors import UnknownNameError, UsageError
 from openbench.progress import notify
 from openbench.registry.plugins import registry
@@ -26,7 +24,6 @@ from openbench.storage.files import atomic
 from openbench.storage.home import home
 
 UNOFFICIAL = "-unofficial"
-ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2"}
 
 
 def find_benchmark(name: str | Path) -> Definition | Path:
@@ -61,7 +58,7 @@ def load_images(found: Definition | Path, data: Path | None = None) -> Benchmark
         name = found.resolve().name
         if name.lower() in {component.name for component in registry().of_kind("benchmark")}:
             name += UNOFFICIAL
-        return Benchmark(name, _read_path(found), DEFAULT_ENCODER, prompts=DEFAULT_PROMPTS)
+        return Benchmark(name, read_path(found), DEFAULT_ENCODER, prompts=DEFAULT_PROMPTS)
 
     read = resolve_name(found.reader)
     dataset = read() if found.bundled else read(_folder(found, data))
@@ -129,19 +126,6 @@ def _folder(found: Definition, data: Path | None) -> Path:
         problem = f"There is nothing at {path}" if path else f"{found.name} has no download"
         raise UsageError(
             f"{problem}. Give the archive or folder with --data PATH, or once and for all with "
-            f"`openbench data get {found.name} --data PATH`."
+            f"`openbench data get {found.name} --data PATH`. {found.source}".strip()
         )
     return path.absolute() if path.is_dir() else unpack(path)
-
-
-def _read_path(path: Path) -> Dataset:
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        return read_folder(path)
-    if suffix in ARCHIVES:
-        return read_folder(unpack(path))
-    if suffix == ".npz":
-        return read_npz(path)
-    if suffix in (".csv", ".tsv", ".txt"):
-        return read_manifest(path)
-    raise UsageError(f"{path} is not a folder, a tar or zip archive, a CSV manifest or an .npz.")

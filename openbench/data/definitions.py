@@ -23,6 +23,7 @@ class Definition:
     summary: str
     reader: str
     credit: str = ""
+    source: str = ""
     bundled: bool = False
     variant_of: str | None = None
     encoder: str = DEFAULT_ENCODER
@@ -37,11 +38,15 @@ class Definition:
         """Whether this is the data that the name stands for."""
         if "digest" in self.content:
             return dataset.digest == self.content["digest"]
+        if "items" in self.content:
+            counts = len(dataset.labels), len(dataset.class_names)
+            return counts == (self.content["items"], self.content["classes"])
         if "listing" not in self.content:
             return True
         files = {image.name: image for image in dataset.images if isinstance(image, Path)}
         return listing_digest(dataset) == self.content["listing"] and all(
-            file_digest(files[name], "md5") == md5 for name, md5 in self.content["md5"].items()
+            file_digest(files[name], "md5") == md5
+            for name, md5 in self.content.get("md5", {}).items()
         )
 
 

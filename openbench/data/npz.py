@@ -24,10 +24,11 @@ def write_npz(path: Path, dataset: Dataset, features: NDArray[np.float32]) -> No
         np.savez(file, **arrays)
 
 
-def read_npz(path: Path) -> Dataset:
+def read_npz(path: Path, labelled: bool = True) -> Dataset:
     """`features` (items, width), `labels` (numbers or text), and perhaps `class_names`."""
-    arrays = _arrays(path)
-    features, labels = arrays["features"], arrays["labels"].squeeze()
+    arrays = _arrays(path, ("features", "labels") if labelled else ("features",))
+    features = arrays["features"]
+    labels = arrays["labels"].squeeze() if labelled else np.zeros(features.shape[:1], dtype=int)
     if features.ndim != 2 or not features.size or features.dtype.kind not in "fiub":
         raise UsageError(
             f"{path}: features must be a matrix of numbers with a row for each item, "
@@ -59,15 +60,15 @@ def read_npz(path: Path) -> Dataset:
     return Dataset(ids, names, features=features)
 
 
-def _arrays(path: Path) -> dict[str, NDArray[Any]]:
+def _arrays(path: Path, needed: tuple[str, ...]) -> dict[str, NDArray[Any]]:
     if not zipfile.is_zipfile(path):
         raise UsageError(f"{path} is not a whole .npz file. Write one with numpy.savez.")
     try:
         with np.load(path, allow_pickle=False) as file:
-            if missing := [name for name in ("features", "labels") if name not in file]:
+            if missing := [name for name in needed if name not in file]:
                 raise UsageError(
                     f"{path} has no array named {missing[0]}, only {', '.join(file) or 'none'}. "
-                    "A benchmark needs features and labels."
+                    f"It needs {' and '.join(needed)}."
                 )
             return {n: file[n] for n in ("features", "labels", "class_names") if n in file}
     except (ValueError, zipfile.BadZipFile) as error:
