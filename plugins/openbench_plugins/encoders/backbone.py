@@ -12,11 +12,13 @@ from typing import Any, Literal
 import timm
 import torch
 from PIL import Image
+from safetensors import safe_open
 from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 from torchvision.transforms.functional import pil_to_tensor
 
 from openbench.api import (
+    Backbone,
     Encoder,
     UnknownNameError,
     UsageError,
@@ -29,6 +31,7 @@ from openbench.api import (
 from openbench_plugins.encoders.folded import cut, foldable
 from openbench_plugins.encoders.int8 import quantise
 from openbench_plugins.encoders.precision import fastest, int8_available
+from openbench_plugins.encoders.whole import TimmBackbone
 
 CROP_SHARE = 224 / 256
 LEAST_COSINE = 0.997  # on the probe images, to leave room for harder ones above 0.995
@@ -70,7 +73,7 @@ class TimmEncoder(Encoder):
         if self._tail:
             self._tail.to(device)
         self._precision = self._choose_precision(weights)
-        return {"weights": weights, "precision": self._precision}
+        return {"weights": weights, "precision": self._precision, **_pretraining(self.weights)}
 
     def prepare(self, image: Image.Image, augment: Random | None) -> Tensor:
         side, sides = self._side, [self.resolution if augment else self._side] * 2
@@ -94,6 +97,15 @@ class TimmEncoder(Encoder):
 
     def tail(self) -> nn.Module | None:
         return deepcopy(self._tail)
+
+    def backbone(self) -> Backbone:
+        return deepcopy(self._whole)
+
+    @cached_property
+    def _whole(self) -> Backbone:
+        """Loaded again, since the first copy has been cut or converted."""
+        with torch.random.fork_rng([]):  # the first caller's seed must not go on initial weights
+            return TimmBackbone(self._sized_model(), self._side, self._mean, self._std)
 
     def _sized_model(self) -> Any:
         """The model at its input size, with the preprocessing set to match."""
@@ -181,6 +193,14 @@ class TimmEncoder(Encoder):
     def _features(self, body: nn.Module, pixels: Tensor) -> Tensor:
         output = self._forward(body, pixels)
         return self._tail(output.half()) if self._tail else output.float()
+
+
+def _pretraining(file: Path | None) -> dict[str, str]:
+    """`openbench pretrain` notes its method in the file."""
+    if not file or file.suffix != ".safetensors":
+        return {}
+    with safe_open(file, framework="pt") as opened:
+        return {k: v for k, v in (opened.metadata() or {}).items() if k == "pretraining"}
 
 
 def _load_whole(model: Any, file: Path) -> None:

@@ -1,6 +1,7 @@
 """A record as an MLflow run."""
 
 import os
+import re
 import time
 from pathlib import Path
 
@@ -41,6 +42,13 @@ def log_run(record: Record, path: Path) -> None:
         [Metric(name, value, now, 0) for name, value in metrics.items() if value is not None],
         [Param(name, str(value)) for name, value in params.items()],
     )
+    points = [
+        Metric("curve." + re.sub(r"[^\w.-]", "_", name), value, now, step)
+        for name, curve in record.curves.items()
+        for step, value in enumerate(curve, 1)
+        if value is not None
+    ]
+    client.log_batch(run_id, points)
     for file in (path, path.with_suffix(".npz")):
         client.log_artifact(run_id, str(file))
     client.set_terminated(run_id, end_time=now)

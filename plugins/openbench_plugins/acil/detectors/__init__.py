@@ -1,0 +1,1 @@
+"""The paper's thirteen detectors, and the other sound ones of pytorch-ood."""

@@ -1,0 +1,1 @@
+"""The classifier that grows with the classes found."""
