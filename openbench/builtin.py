@@ -23,8 +23,19 @@ def openbench_components() -> list[Component]:
             "openbench.protocols.stream:Stream",
             "Images arrive one at a time, and each gets a cluster for good",
         ),
-        Component("oracle", "same-class", f"{oracles}:SameClass", "Answers 'same class?' truly"),
         Component(
-            "oracle", "noisy", f"{oracles}:Noisy", "Answers 'same class?', sometimes wrongly"
+            "protocol",
+            "pool",
+            "openbench.protocols.pool.rounds:Pool",
+            "A method picks the images to label, until the classes are found",
         ),
+        Component(
+            "protocol",
+            "single-step",
+            "openbench.protocols.pool.single_step:SingleStep",
+            "A method ranks a pool and an open set once, at several labelled shares",
+        ),
+        Component("oracle", "which-class", f"{oracles}:WhichClass", "Answers 'which class?' truly"),
+        Component("oracle", "same-class", f"{oracles}:SameClass", "Answers 'same class?' truly"),
+        Component("oracle", "noisy", f"{oracles}:Noisy", "Answers either, sometimes wrongly"),
     ]

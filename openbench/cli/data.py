@@ -1,5 +1,6 @@
 """`openbench data`."""
 
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -46,6 +47,8 @@ def show(benchmark: str, data: Path | None) -> None:
     loaded = load_benchmark(find_benchmark(benchmark), data)
     dataset = loaded.dataset
     title = f"{loaded.name}: {len(dataset.labels):,} items, {len(dataset.class_names):,} classes"
+    sizes = sorted(Counter(dataset.labels.tolist()).values())
+    title += f" of {sizes[0]:,} to {sizes[-1]:,}"
     splits = [make_split(loaded, name) for name in loaded.splits] or [make_split(loaded)]
     rows = [[s.name, *(f"{len(part):,}" for part in (s.known, s.support, s.query))] for s in splits]
     header = ["Split", "Known classes", "Support", "Stream"]

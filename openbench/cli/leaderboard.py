@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from openbench.cli import shared
+
 
 @click.command("leaderboard", short_help="Rank the shipped runs and your own.")
 @click.argument("benchmarks", default="")
@@ -15,27 +17,20 @@ import click
     type=click.Choice(["table", "markdown", "csv", "json"], case_sensitive=False),
     default="table",
 )
-@click.option(
-    "--from",
-    "sources",
-    multiple=True,
-    type=click.Path(exists=True, path_type=Path),
-    help="Read only the records in this file or folder.",
-)
+@shared.sources
 def command(benchmarks: str, form: str, sources: tuple[Path, ...]) -> None:
     """Rank the shipped runs and your own, on all benchmarks or on comma-separated BENCHMARKS.
 
-    Runs share a table only if their data, split, order, encoder, oracle and budget are equal.
+    Runs share a table only if their data, split, order, encoder, oracle, budget and pool batches
+    are equal.
     """
     from openbench.progress import notify
     from openbench.reports.formats import board_tables, boards_csv
     from openbench.reports.leaderboard import leaderboards
-    from openbench.runs.records import read_records
-    from openbench.storage.home import home, shipped
+    from openbench.runs.records import stored_records
 
-    records = read_records(sources or [shipped("leaderboards"), home("runs")])
-    names = [Path(name.strip()).name for name in benchmarks.split(",") if name.strip()]
-    boards = leaderboards(records, names)
+    records = stored_records(sources)
+    boards = leaderboards(records, shared.benchmark_names(benchmarks))
     if not boards:
         notify("No runs yet. Start with `openbench run METHOD BENCHMARK`.")
     if form == "json":

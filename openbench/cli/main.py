@@ -5,7 +5,19 @@ from typing import Any
 
 import click
 
-from openbench.cli import cache, data, describe, embed, leaderboard, listing, run, score, show
+from openbench.cli import (
+    cache,
+    data,
+    describe,
+    embed,
+    leaderboard,
+    listing,
+    plot,
+    pretrain,
+    run,
+    score,
+    show,
+)
 from openbench.errors import UsageError
 
 DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT)
@@ -41,5 +53,17 @@ def main() -> None:
     """
 
 
-for module in (run, leaderboard, listing, show, embed, score, describe, data, cache):
+for module in (
+    run,
+    leaderboard,
+    plot,
+    listing,
+    show,
+    embed,
+    pretrain,
+    score,
+    describe,
+    data,
+    cache,
+):
     main.add_command(module.command)

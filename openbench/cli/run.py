@@ -29,6 +29,8 @@ from openbench.cli import shared
 @click.option("--split", metavar="NAME", help="One of the benchmark's splits.")
 @click.option("--known", metavar="N", help="Take the first N classes as known.")
 @click.option("--order", metavar="shuffled|file", help="The stream's order.  [default: shuffled]")
+@click.option("--batch", metavar="N", help="Labels in each of a pool's rounds.")
+@click.option("--rounds", metavar="N|all", help="A pool's rounds, counting the first draw.")
 @click.option("--json", "as_json", is_flag=True, help="Print the records as JSON.")
 @click.option("--force", is_flag=True, help="Run again what is finished.")
 @click.option("--dry-run", is_flag=True, help="Show what is finished and what is to do.")
@@ -48,18 +50,18 @@ def command(
     A method is a name from `openbench list`, or file.py:Class. A benchmark is a name, a folder of
     class folders, a CSV of paths and labels, or an .npz of features and labels.
     """
-    from openbench.reports.formats import results_table
+    from openbench.reports.formats import results_tables
     from openbench.reports.tables import TextTable
     from openbench.runs.records import to_json
     from openbench.runs.request import Request, listed, parse_seeds
     from openbench.storage.home import home
 
-    stream = {key: flags.pop(key) for key in ("split", "known", "order")}
+    named = {key: flags.pop(key) for key in ("split", "known", "order", "batch", "rounds")}
     request = Request(
         methods=listed(methods),
         benchmarks=listed(benchmarks),
         seeds=parse_seeds(seeds),
-        options=options | {key: value for key, value in stream.items() if value is not None},
+        options=options | {key: value for key, value in named.items() if value is not None},
         sweep={key: listed(values) for key, values in sweep.items()},
         **flags,
     )
@@ -79,5 +81,6 @@ def command(
     elif as_json:
         click.echo(to_json(records))
     else:
-        results_table(records).print()
+        for table in results_tables(records):
+            table.print()
         click.echo(f"Records are in {home('runs')}.", err=True)

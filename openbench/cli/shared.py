@@ -17,6 +17,11 @@ def key_values(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) 
     return pairs
 
 
+def benchmark_names(text: str) -> list[str]:
+    """A path's runs go by its last part."""
+    return [Path(name.strip()).name for name in text.split(",") if name.strip()]
+
+
 options = click.option(
     "-o",
     "--option",
@@ -33,4 +38,11 @@ encoder = click.option(
     "--encoder", metavar="NAME", help="A registered encoder or any timm model name."
 )
 device = click.option("--device", metavar="D", help="cpu, cuda, cuda:1...; CUDA if there is one.")
+sources = click.option(
+    "--from",
+    "sources",
+    multiple=True,
+    type=click.Path(exists=True, path_type=Path),
+    help="Read only the records in this file or folder.",
+)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import torch
+from PIL.Image import Image
 from torch import Tensor
 
 from openbench.api.benchmark import ImageSource
@@ -32,27 +33,14 @@ class Embedder:
         self.setting = {
             "encoder": self.options.get("model", name),
             "weights": self.facts.get("weights"),
+            **{k: v for k, v in self.facts.items() if k == "pretraining"},
             **{k: v for k, v in self.options.items() if k != "model"},
         }
         self.batch_size = 16 if device.type == "cpu" else 128
         self._threads = ThreadPoolExecutor(torch.get_num_threads())
 
     def check(self, images: Sequence[ImageSource]) -> None:
-        """Refuse unreadable images now, and all at once, rather than an hour from now."""
-
-        def fault(image: ImageSource) -> str | None:
-            try:
-                decode(image, resolution=1)
-            except UsageError as error:
-                return str(error)
-            return None
-
-        results = track(self._threads.map(fault, images), "Checking images", len(images))
-        if faults := [message for message in results if message]:
-            raise UsageError(
-                f"Cannot read {len(faults):,} of the images: {abridged(faults)}. "
-                "Replace or remove them."
-            )
+        check_images(images, self._threads)
 
     def batches(self, jobs: Sequence[Job], trunk: bool) -> Iterator[Tensor]:
         """Features, or the trunk's output, `batch_size` at a time. Decoding runs a batch ahead."""
@@ -72,7 +60,32 @@ class Embedder:
                 )
             yield output if trunk else output.float()
 
+    def images(self, sources: Sequence[ImageSource]) -> list[Image]:
+        return list(self._threads.map(lambda s: decode(s, self.encoder.resolution), sources))
+
+    def pixels(self, sources: Sequence[ImageSource]) -> Tensor:
+        prepared = self._threads.map(self._pixels, [(source, None) for source in sources])
+        return torch.stack(list(prepared)).to(self.device)
+
     def _pixels(self, job: Job) -> Tensor:
         image, seed = job
         augment = None if seed is None else Random(seed)
         return self.encoder.prepare(decode(image, self.encoder.resolution), augment)
+
+
+def check_images(images: Sequence[ImageSource], threads: ThreadPoolExecutor) -> None:
+    """Refuse unreadable images now, and all at once, rather than an hour from now."""
+
+    def fault(image: ImageSource) -> str | None:
+        try:
+            decode(image, resolution=1)
+        except UsageError as error:
+            return str(error)
+        return None
+
+    results = track(threads.map(fault, images), "Checking images", len(images))
+    if faults := [message for message in results if message]:
+        raise UsageError(
+            f"Cannot read {len(faults):,} of the images: {abridged(faults)}. "
+            "Replace or remove them."
+        )

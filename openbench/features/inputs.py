@@ -1,12 +1,15 @@
 """A dataset's features, cached by image content, view and encoder."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import torch
+from PIL.Image import Image
 from rich.filesize import decimal
 from torch import Tensor
 
-from openbench.api.benchmark import Dataset
+from openbench.api.benchmark import Dataset, ImageSource
+from openbench.api.encoder import Backbone, Encoder
 from openbench.api.protocol import Inputs, View
 from openbench.features.embedder import Embedder
 from openbench.features.store import Store
@@ -22,14 +25,14 @@ class Precomputed(Inputs):
     digest = "precomputed"
     augments = False
 
-    def __init__(self, features: Tensor) -> None:
-        self.features = features
+    def __init__(self, dataset: Dataset, device: torch.device) -> None:
+        self.features, self.device = torch.as_tensor(dataset.features), device
 
     def prepare(self, reused: Sequence[View], once: Sequence[View]) -> None:
         """They are in memory already."""
 
     def read(self, views: Sequence[View]) -> Tensor:
-        return self.features[[row for row, _ in views]]
+        return self.features[[row for row, _ in views]].to(self.device)
 
 
 class Embedded(Inputs):
@@ -42,6 +45,8 @@ class Embedded(Inputs):
         self._frozen_tail = embedder.encoder.tail()
         self.tail = self._frozen_tail if trunk else None
         self.digest = digest(embedder.digest, self.tail is not None)
+        self.has_backbone = type(embedder.encoder).backbone is not Encoder.backbone
+        self.pretraining = embedder.facts.get("pretraining")
         self._tokens = Store(cache("tokens", embedder.digest[:32]))
         self._store = self._tokens if self.tail else Store(cache("features", embedder.digest[:32]))
 
@@ -73,6 +78,20 @@ class Embedded(Inputs):
         keys = map(self._key, views)
         rows = [computed[key] if key in computed else self._store[key] for key in keys]
         return torch.stack(rows).to(self.embedder.device)
+
+    def images(self, rows: Sequence[int]) -> list[Image]:
+        return self.embedder.images([self._readable[row] for row in rows])
+
+    def pixels(self, rows: Sequence[int]) -> Tensor:
+        return self.embedder.pixels([self._readable[row] for row in rows])
+
+    def backbone(self) -> Backbone:
+        return self.embedder.encoder.backbone()
+
+    @cached_property
+    def _readable(self) -> Sequence[ImageSource]:
+        self.embedder.check(self.dataset.images)
+        return self.dataset.images
 
     def _key(self, view: View) -> str:
         return f"{self.dataset.keys[view[0]][:32]}-{view[1]}"

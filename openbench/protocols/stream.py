@@ -40,6 +40,8 @@ class Stream(Protocol):
     def plan(self, trial: Trial) -> tuple[dict[str, Any], dict[str, str]]:
         if not isinstance(trial.method, StreamMethod):
             raise UsageError(f"The stream protocol cannot run {type(trial.method).__name__}.")
+        if trial.oracle and not trial.oracle.compares:
+            raise UsageError("This oracle cannot say 'same class?'. Use --oracle same-class.")
         self._method, self._needs = trial.method, trial.method.needs()
         if self._needs.views != "fresh" and self._needs.views > MOST_VIEWS:
             raise UsageError(f"At most {MOST_VIEWS} views are cached. Use -o views=fresh for more.")

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import inf
 from statistics import fmean, stdev
 from typing import Any
 
 from openbench.api.record import Record
 from openbench.errors import UnknownNameError
 from openbench.registry.plugins import registry
+from openbench.reports.columns import layout_of
 from openbench.runs.names import label
 from openbench.storage.digests import digest
 
@@ -20,6 +22,7 @@ class Row:
     method: str
     training: str
     seeds: list[int]
+    ids: list[str]  # of the records
     mean: dict[str, float]
     deviation: dict[str, float]  # the sample deviation; empty for one seed
 
@@ -52,7 +55,7 @@ def _rows(records: Iterable[Record]) -> list[Row]:
     variants: dict[tuple[str, str], dict[int, Record]] = defaultdict(dict)
     for record in sorted(records, key=lambda record: record.provenance["finished"]):
         # The encoder's digest varies with the hardware; its weights are part of the setting.
-        code = {part: value for part, value in record.digests.items() if part != "encoder"}
+        code = {k: v for k, v in record.digests.items() if k not in ("encoder", "analysis")}
         version = digest(record.options["method"], record.training, code)
         variants[label(record.method, record.changed), version][record.seed] = record
     versions = Counter(name for name, _ in variants)
@@ -60,15 +63,19 @@ def _rows(records: Iterable[Record]) -> list[Row]:
         _row(name if versions[name] == 1 else f"{name} @{version[:6]}", list(by_seed.values()))
         for (name, version), by_seed in variants.items()
     ]
-    return sorted(rows, key=lambda row: (-row.mean.get("all", 0), row.method))
+    ranking = layout_of(record.metrics).ranking
+    return sorted(rows, key=lambda r: ([-r.mean.get(name, -inf) for name in ranking], r.method))
 
 
 def _row(method: str, records: Sequence[Record]) -> Row:
+    """A milestone that one seed missed has no mean: that of the others would flatter the method."""
     values = defaultdict(list)
     for record in records:
         for name, value in {**record.metrics, "seconds": record.seconds["total"]}.items():
             if value is not None:
                 values[name].append(value)
-    mean = {name: fmean(some) for name, some in values.items()}
-    deviation = {name: stdev(some) for name, some in values.items() if len(some) > 1}
-    return Row(method, records[0].training, sorted(r.seed for r in records), mean, deviation)
+    whole = {name: some for name, some in values.items() if len(some) == len(records)}
+    mean = {name: fmean(some) for name, some in whole.items()}
+    deviation = {name: stdev(some) for name, some in whole.items() if len(some) > 1}
+    seeds, ids = zip(*sorted((record.seed, record.id) for record in records), strict=True)
+    return Row(method, records[0].training, list(seeds), list(ids), mean, deviation)

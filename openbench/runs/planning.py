@@ -1,9 +1,6 @@
 """From a request to runs that are known to be able to start, each with its identity."""
 
-import time
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -12,33 +9,24 @@ from typing import Any
 
 import torch
 
-from openbench.api.benchmark import Benchmark
-from openbench.api.protocol import Inputs, Method, Protocol, Trial
+from openbench.api.benchmark import Benchmark, Dataset
+from openbench.api.protocol import Inputs, Protocol, Trial
 from openbench.data.benchmarks import find_benchmark, load_benchmark
-from openbench.data.definitions import DEFAULT_ENCODER, Definition
+from openbench.data.definitions import Definition
 from openbench.errors import UnknownNameError, UsageError
 from openbench.features.device import open_device
 from openbench.features.embedder import Embedder
 from openbench.features.inputs import Embedded, Precomputed
 from openbench.features.text import class_vectors
-from openbench.registry.lookup import Found, check_options, lookup
+from openbench.registry.lookup import Found, check_options
 from openbench.registry.options import paths_of, values_of
+from openbench.runs.cast import Cast
 from openbench.runs.names import distinct_names
 from openbench.runs.records import record_path
 from openbench.runs.request import Request
-from openbench.storage.digests import digest, file_digests
+from openbench.runs.stopwatch import Stopwatch
+from openbench.storage.digests import digest, paths_digest
 from openbench.storage.source import source_digest
-
-
-class Stopwatch:
-    def __init__(self) -> None:
-        self.seconds: dict[str, float] = defaultdict(float)
-
-    @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
-        started = time.perf_counter()
-        yield
-        self.seconds[name] += time.perf_counter() - started
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,22 +47,9 @@ def describe_runs(runs: Sequence[Run]) -> list[str]:
     return [f"{name} on {run.trial.benchmark.name}, seed {run.trial.seed}" for name, run in pairs]
 
 
-@dataclass(frozen=True)
-class Cast:
-    """A method with the components that it runs under."""
-
-    method: Found
-    protocol: Found
-    oracle: Found | None
-
-    @property
-    def members(self) -> list[Found]:
-        return [found for found in (self.method, self.protocol, self.oracle) if found]
-
-
 def plan(request: Request) -> list[Run]:
     """Names and options are checked first, since reading the data may mean downloading it."""
-    casts = [_cast(request, name) for name in request.methods]
+    casts = [Cast.of(request, name) for name in request.methods]
     if request.oracle and not any(cast.oracle for cast in casts):
         raise UsageError("None of these methods asks questions. Leave out --oracle.")
     sources = [find_benchmark(name) for name in request.benchmarks]
@@ -84,19 +59,19 @@ def plan(request: Request) -> list[Run]:
             "--data goes with exactly one named benchmark that has files, such as cub. For "
             "several, use `openbench data get NAME --data PATH`. A path needs no --data."
         )
-    encoders = [_encoder(request, source) for source in sources]
+    encoders = [cast.encoder(request, source) for source, cast in product(sources, casts)]
     if request.encoder and not any(encoders):
         raise UsageError("An .npz holds features already. Leave out --encoder.")
     _check(request, [*(m for c in casts for m in c.members), *filter(None, encoders)], sources)
 
     device, runs = open_device(request.device), {}
     embedders: dict[str, Embedder] = {}
-    for source, encoder in zip(sources, encoders, strict=True):
+    for source in sources:
         benchmark = load_benchmark(source, request.data if source in with_files else None)
         for given, seed, cast in product(request.option_sets(), request.seeds, casts):
-            options = {**benchmark.options, **given}
+            options = {**cast.defaults, **benchmark.options, **given}
             embedder = None
-            if encoder:
+            if encoder := cast.encoder(request, source):
                 wanted = encoder.create(options)
                 if (key := f"{encoder.name} {wanted!r}") not in embedders:
                     embedders[key] = Embedder(encoder.name, wanted, device)
@@ -104,23 +79,6 @@ def plan(request: Request) -> list[Run]:
             run = _plan_one(cast, benchmark, embedder, options, seed, device)
             runs[run.identity["id"]] = run
     return list(runs.values())
-
-
-def _cast(request: Request, name: str | type) -> Cast:
-    method = lookup("method", name)
-    if not issubclass(method.cls, Method):
-        raise UsageError(f"{method.name} is not a method. Subclass openbench.api.StreamMethod.")
-    protocol = lookup("protocol", request.protocol or method.cls.default_protocol)
-    default = method.cls.default_oracle
-    return Cast(method, protocol, lookup("oracle", request.oracle or default) if default else None)
-
-
-def _encoder(request: Request, source: Definition | Path) -> Found | None:
-    if isinstance(source, Definition):
-        return lookup("encoder", request.encoder or source.encoder)
-    if source.suffix.lower() == ".npz":
-        return None
-    return lookup("encoder", request.encoder or DEFAULT_ENCODER)
 
 
 def _check(request: Request, components: list[Found], sources: list[Definition | Path]) -> None:
@@ -142,14 +100,16 @@ def _plan_one(
 ) -> Run:
     method, protocol = cast.method.create(options), cast.protocol.create(options)
     oracle = cast.oracle.create(options) if cast.oracle else None
+    learner = cast.learner.create(options) if cast.learner else None
 
-    def inputs(trunk: bool) -> Inputs:
+    def embed(dataset: Dataset, trunk: bool = False) -> Inputs:
         if embedder:
-            return Embedded(benchmark.dataset, embedder, trunk)
-        return Precomputed(torch.as_tensor(benchmark.dataset.features, device=device))
+            return Embedded(dataset, embedder, trunk)
+        return Precomputed(dataset, device)
 
     stopwatch, text = Stopwatch(), partial(class_vectors, benchmark)
-    trial = Trial(benchmark, method, oracle, seed, device, inputs, text, stopwatch.stage)
+    inputs, stage = partial(embed, benchmark.dataset), stopwatch.stage
+    trial = Trial(benchmark, method, oracle, seed, device, inputs, text, stage, embed, learner)
     conditions, digests = protocol.plan(trial)
     setting = {
         "protocol": cast.protocol.name,
@@ -162,13 +122,18 @@ def _plan_one(
     }
     digests |= {"method": source_digest(type(method))}
     digests |= {"oracle": source_digest(type(oracle))} if oracle else {}
+    digests |= {"learner": source_digest(type(learner))} if learner else {}
     digests |= {"encoder": embedder.digest} if embedder else {}
     if paths := paths_of(method).values():
-        digests["files"] = digest([file_digests([p]) if p.is_file() else p for p in paths])
-    chosen, usual = values_of(method), values_of(cast.method.create(benchmark.options))
+        digests["files"] = paths_digest(paths)
+    chosen, usual = values_of(learner) | values_of(method), {}
+    for found in filter(None, (cast.learner, cast.method)):
+        usual |= values_of(found.create({**cast.defaults, **benchmark.options}))
     identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}
     identity["id"] = digest(identity, setting, digests, chosen)
-    resolved = {"method": chosen, "protocol": values_of(protocol), "oracle": values_of(oracle)}
+    parts = {"method": method, "protocol": protocol, "oracle": oracle}
+    resolved = {name: values_of(part) for name, part in parts.items()}
+    resolved |= {"learner": values_of(learner)} if learner else {}
     resolved["encoder"] = {**embedder.options, **embedder.facts} if embedder else {}
     changed = {name: value for name, value in chosen.items() if value != usual[name]}
     identity |= {"setting": setting, "digests": digests, "options": resolved, "changed": changed}

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from openbench.errors import UsageError
 from openbench.progress import notify
 from openbench.runs.names import distinct_options
 from openbench.storage.files import atomic
-from openbench.storage.home import home
+from openbench.storage.home import home, shipped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,7 +67,13 @@ def read_record(path: Path) -> Record:
         numbers = [*record.metrics.values(), record.seconds["total"], record.seed]
         if not all(isinstance(number, int | float | None) for number in numbers):
             raise ValueError("a metric is not a number")
-        parts = (record.setting, record.changed, record.digests, record.options["method"])
+        parts = (
+            record.setting,
+            record.changed,
+            record.digests,
+            record.options["method"],
+            record.curves,
+        )
         if not all(isinstance(part, dict) for part in parts) or not record.provenance["finished"]:
             raise ValueError("a part is missing")
     except (OSError, AttributeError, KeyError, TypeError, ValueError) as error:
@@ -85,3 +91,8 @@ def read_records(places: Iterable[Path]) -> list[Record]:
             except UsageError as error:
                 notify(f"Skipped: {error}")
     return records
+
+
+def stored_records(places: Sequence[Path]) -> list[Record]:
+    """Those in the places given, or else the shipped ones and the user's own."""
+    return read_records(places or [shipped("leaderboards"), home("runs")])

@@ -37,7 +37,7 @@ def run(
 ) -> Results:
     """Run every method on every benchmark with every seed, as `openbench run` does.
 
-    Further keywords are options too: `split="first-half"`, `order="file"`, `epochs=10`. Finished
+    Further keywords are options too: `split="first-half"`, `batch=200`, `epochs=10`. Finished
     runs are reused unless `force` is set. A mistake raises `openbench.UsageError` before any long
     work. Call `to_frame()` on the result for a pandas frame.
     """
@@ -89,6 +89,7 @@ def execute(planned: Run) -> Record:
         **planned.identity,
         training=outcome.training,
         metrics=planned.protocol.score(outcome.trace),
+        curves=planned.protocol.curves(outcome.trace),
         seconds={stage: round(seconds, 3) for stage, seconds in stopwatch.seconds.items()},
         provenance={"finished": datetime.now(UTC).isoformat(timespec="seconds"), **machine},
     )

@@ -1,0 +1,1 @@
+"""The pool track: finding every class with few labels."""

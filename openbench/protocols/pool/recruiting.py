@@ -1,0 +1,41 @@
+"""Detectors by name, for a committee or an analysis."""
+
+import re
+from typing import Any
+
+from openbench.api.detector import Detector
+from openbench.errors import UsageError
+from openbench.registry.lookup import check_options, lookup
+from openbench.registry.options import paths_of, values_of
+from openbench.storage.digests import digest, paths_digest
+from openbench.storage.source import source_digest
+
+OPTION = re.compile(r"\s+([\w-]+)\s*=\s*(\S+)")
+
+
+def recruit(names: str, **shared: Any) -> dict[str, Detector]:
+    """From a list such as "margin, knn k=5, my.py:Mine". Each is keyed by its name and options."""
+    detectors = {}
+    for entry in filter(str.strip, re.split(r"[,;+]", names)):
+        found = lookup("method", OPTION.sub("", entry).strip())
+        if not issubclass(found.cls, Detector):
+            raise UsageError(f"{found.name} is not a detector: it gives no score to each item.")
+        options = {key.replace("-", "_"): value for key, value in OPTION.findall(entry)}
+        check_options(options, [found])
+        key = " ".join([found.name, *(f"{name}={value}" for name, value in options.items())])
+        if key in detectors:
+            raise UsageError(f"{key} is listed twice in '{names}'. Keep one.")
+        detectors[key] = found.create(shared | options)
+    if not detectors:
+        raise UsageError(f"'{names}' names no detector. Write a list such as margin,rmd.")
+    return detectors
+
+
+def detectors_digest(detectors: dict[str, Detector]) -> str:
+    """Names their options, their files and their code."""
+    return digest(
+        [
+            [name, values_of(d), paths_digest(paths_of(d).values()), source_digest(type(d))]
+            for name, d in detectors.items()
+        ]
+    )
