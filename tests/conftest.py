@@ -175,3 +175,19 @@ class Leader(StreamMethod):
 """
     )
     return "leader.py:Leader"
+
+
+@pytest.fixture
+def tail(tmp_path):
+    """An .npz of twelve well separated classes, sorted, from 120 items down to one."""
+    random = np.random.default_rng(0)
+    labels = np.repeat(np.arange(12), [120, 80, 50, 30, 20, 12, 8, 5, 3, 2, 1, 1])
+    features = random.normal(size=(12, 32))[labels] + 0.2 * random.normal(size=(len(labels), 32))
+    np.savez(tmp_path / "tail.npz", features=features, labels=labels)
+    return tmp_path / "tail.npz"
+
+
+@pytest.fixture
+def tiny_resnet(timm_weights):
+    """Keywords for a run on images through a small random network."""
+    return {"encoder": "test_resnet", "weights": timm_weights("test_resnet"), "image_size": 32}

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import openbench
-from openbench.protocols.stream import Stream
-from openbench.runs.records import read_record
+from openbench.registry.lookup import lookup
+from openbench.runs.records import read_record, to_json
 from openbench.storage.home import shipped
 
 
@@ -69,7 +69,18 @@ def test_one_seed_gives_one_result(photos, quick, home):
 def test_every_record_follows_from_its_trace(leader, blobs, home):
     openbench.run(leader, blobs, radius=1.2)
     for path in [*home.glob("runs/*/*.json"), *shipped("leaderboards").rglob("*.json")]:
-        assert read_record(path).metrics == Stream.score(np.load(path.with_suffix(".npz")))
+        record, trace = read_record(path), dict(np.load(path.with_suffix(".npz")))
+        protocol = lookup("protocol", record.setting["protocol"]).cls
+        assert record.metrics == pytest.approx(protocol.score(trace))
+        curves = protocol.curves(trace).items()
+        assert record.curves == {name: pytest.approx(values, abs=2e-3) for name, values in curves}
+
+
+def test_a_record_of_format_1_opens_whole(leader, blobs):
+    values = json.loads(to_json(openbench.run(leader, blobs)[0])) | {"format": 1}
+    del values["curves"]
+    Path("old.json").write_text(json.dumps(values))
+    assert vars(read_record(Path("old.json"))) == values | {"curves": {}}
 
 
 def test_a_methods_exception_keeps_its_traceback(cli, leader, blobs):

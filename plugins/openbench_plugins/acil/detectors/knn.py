@@ -13,26 +13,31 @@ GROUP = 64
 
 @dataclass
 class KNN(Detector):
-    """The mean Euclidean distance to the k nearest labelled items, in the latent layer."""
+    """The mean Euclidean distance to the k nearest labelled items, in the latent layer.
 
-    k: int = option(3, "Neighbours; fewer if fewer are labelled.", at_least=1, at_most=1000)
+    If the nearest one's class has fewer than k, only so many count. The others would lie in other
+    classes, and make all of a rare class look novel.
+    """
+
+    k: int = option(3, "Neighbours.", at_least=1, at_most=1000)
 
     def fit(self, known: Labelled) -> None:
-        self.centre, self.count = known.latent.mean(dim=0), min(self.k, len(known))
+        self.centre = known.latent.mean(dim=0)
+        self.counts = known.labels.bincount().clamp(max=self.k)[known.labels]
         bank, spare = known.latent - self.centre, -len(known) % GROUP
         self.bank = pad(bank, (0, 0, 0, spare))
         self.lengths = pad(bank.square().sum(dim=1), (0, spare), value=torch.inf)
 
     def score(self, batch: Batch) -> Tensor:
-        latent = batch.latent - self.centre
-        rest = torch.cat([self._least(part) for part in latent.split(256)])
-        return (rest + latent.square().sum(dim=1, keepdim=True)).clamp(min=0).sqrt().mean(dim=1)
+        return torch.cat([self._distance(part) for part in (batch.latent - self.centre).split(256)])
 
-    def _least(self, latent: Tensor) -> Tensor:
-        """The k least of |b|² − 2 z·b. They lie in the k groups with the least minima, and taking
-        minima is far quicker than `topk`.
-        """
+    def _distance(self, latent: Tensor) -> Tensor:
+        # The k nearest lie in the k groups with the least minima, and minima are quicker than topk.
+        k = min(self.k, len(self.counts))
         groups = self.lengths.addmm(latent, self.bank.T, alpha=-2).unflatten(1, (-1, GROUP))
-        best = groups.amin(dim=2).topk(min(self.count, groups.shape[1]), largest=False).indices
-        near = groups.take_along_dim(best[:, :, None], dim=1).flatten(1)
-        return near.topk(self.count, largest=False).values
+        best = groups.amin(dim=2).topk(min(k, groups.shape[1]), largest=False).indices
+        rest, places = groups.take_along_dim(best[..., None], 1).flatten(1).topk(k, largest=False)
+        distances = (rest + latent.square().sum(dim=1, keepdim=True)).clamp(min=0).sqrt()
+        nearest = best.gather(1, places // GROUP)[:, 0] * GROUP + places[:, 0] % GROUP
+        counts = self.counts[nearest]
+        return distances.cumsum(dim=1).gather(1, counts[:, None] - 1)[:, 0] / counts
