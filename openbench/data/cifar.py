@@ -61,6 +61,6 @@ def _decoded(files: Dataset) -> Dataset:
         for file, image in zip(files.images, images, strict=True):
             if image.size != (SIDE, SIDE):
                 raise UsageError(f"{file} is not one of CIFAR's images, which are {SIDE} × {SIDE}.")
-        return torch.from_numpy(np.stack(images))
+        return torch.from_numpy(np.array(images))
 
     return replace(files, images=list(remembered("unpacked", files.keys, pixels).numpy()))

@@ -33,7 +33,7 @@ def pretrain(
     if dataset.features is not None:
         raise UsageError(f"{benchmark.name} holds features. Pretraining needs images.")
     require_space(out.parent, 1, out.name)
-    rows = np.random.default_rng(seed).permutation(len(dataset.images))
+    rows = np.random.default_rng(seed).permutation(len(dataset.images)).tolist()
     with ThreadPoolExecutor(torch.get_num_threads()) as threads:
         check_images(dataset.images, threads)
 

@@ -57,7 +57,7 @@ def _draw(figure: Any, board: Board, rows: list[list[Record]]) -> None:
     shown = slice(int(np.searchsorted(labels, board.rows[0].mean["random_labels_100"])) + 1)
     effort, chance, spread = effort[shown], chance[shown], spread[shown]
     panels = figure.subplots(1, 2)
-    colours = [*colormaps["tab20"].colors[::2], *colormaps["tab20"].colors[1::2]]
+    colours = colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])  # the dark ones first
     for axes, zero in zip(panels, (np.zeros_like(chance), chance), strict=True):
         top = np.minimum(chance + spread, 100)
         band = axes.fill_between(effort, chance - spread - zero, top - zero, color="0.88")

@@ -126,7 +126,8 @@ def _plan_one(
     digests |= {"encoder": embedder.digest} if embedder else {}
     if paths := paths_of(method).values():
         digests["files"] = paths_digest(paths)
-    chosen, usual = values_of(learner) | values_of(method), {}
+    chosen = values_of(learner) | values_of(method)
+    usual: dict[str, Any] = {}
     for found in filter(None, (cast.learner, cast.method)):
         usual |= values_of(found.create({**cast.defaults, **benchmark.options}))
     identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}

@@ -63,7 +63,8 @@ class PoolProtocol(Protocol, ABC):
         pretraining = trial.embed(dataset).pretraining
         strategy.recruit(Recruiter(pretraining, trial.learner.setting, detectors))
         self._require_images(trial, {type(strategy).__name__: strategy, **members})
-        setting = {"batch": self._batch, "budget": oracle.budget, "validation": self.validation}
+        setting: dict[str, Any] = {"batch": self._batch, "budget": oracle.budget}
+        setting["validation"] = self.validation
         if self._validation:
             setting["validation_data"] = self._validation.digest
         return setting, {"members": detectors_digest(members)} if members else {}
@@ -85,10 +86,8 @@ class PoolProtocol(Protocol, ABC):
         self._truth = dataset.labels[self._rows]
         self._pool = items_of(trial, dataset, self._rows.tolist())
         self._test_items = self._test and items_of(trial, self._test)
-        self._validating = self._validation and (
-            items_of(trial, self._validation),
-            self._validation.labels.tolist(),
-        )
+        held = self._validation
+        self._validating = (items_of(trial, held), held.labels.tolist()) if held else None
 
     def _labelling(self, trial: Trial) -> Labelling:
         """A new start, with nothing labelled or learned."""

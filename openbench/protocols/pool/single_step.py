@@ -110,7 +110,8 @@ class SingleStep(PoolProtocol):
 
     def _rankings(self, labelling: Labelling, open_set: list[Items]) -> dict[str, NDArray[Any]]:
         """`picked` is the class of each novel item in the batch. Only a detector has the others."""
-        state, novel = labelling.state, ~np.isin(self._truth, list(labelling.classes))
+        state = labelling.state
+        novel = np.array([label not in labelling.classes for label in self._truth.tolist()])
         if not isinstance(labelling.strategy, Detector):
             picked = np.array(labelling.ask(self._batch))
             return {"picked": self._truth[picked[novel[picked]]]}

@@ -37,7 +37,7 @@ class Adapter(Detector):
 
     def _head(self, known: Labelled) -> nn.Module:
         weight, bias = known.head.weight, known.head.bias
-        head = nn.Linear(*reversed(weight.shape), device="meta")
+        head = nn.Linear(weight.shape[1], len(weight), device="meta")
         head.load_state_dict({"weight": weight, "bias": bias}, assign=True)
         return head if self.reads == "features" else nn.Sequential(nn.Flatten(), head)
 

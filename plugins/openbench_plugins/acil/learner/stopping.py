@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from torch import nn
+from torch import Tensor, nn
 
 PERFECT = 0.999
 
@@ -20,7 +20,7 @@ class Stopping:
     def __post_init__(self) -> None:
         self._best = self._accuracy = -math.inf
         self._waited = 0
-        self._weights = None
+        self._weights: dict[str, Tensor] = {}
 
     def over(self, loss: float, accuracy: float) -> bool:
         if accuracy > self._accuracy:
