@@ -30,6 +30,7 @@ from openbench.api import (
 )
 from openbench_plugins.encoders.folded import cut, foldable
 from openbench_plugins.encoders.int8 import quantise
+from openbench_plugins.encoders.mixed import mixed
 from openbench_plugins.encoders.precision import fastest, int8_available
 from openbench_plugins.encoders.whole import TimmBackbone
 
@@ -166,7 +167,7 @@ class TimmEncoder(Encoder):
         if precision == "int8":
             quantise(body.model, (self._photos(seed=0) - self._mean) / self._std)
         elif precision == "bfloat16":
-            body.bfloat16()
+            body = body.bfloat16() if self._tail else mixed(body)
         for layer in body.modules():
             if isinstance(layer, nn.Conv2d):
                 layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last)
