@@ -1,4 +1,4 @@
-"""The timing suite: `python benchmarks/speed/run.py IMAGES`. It prints a Markdown table."""
+"""The timing suite: `python benchmarks/speed/run.py --help`. It prints Markdown tables."""
 
 import os
 import tempfile
@@ -6,24 +6,41 @@ from importlib import import_module
 from pathlib import Path
 
 import click
-from timing import HEADER
+import timing
 
 from openbench.data.folders import read_folder
 
-STAGES = ("embedding", "training", "alignment", "scoring", "commands")
+ON_IMAGES = ("embedding", "training", "alignment", "scoring", "commands")
+ON_PLACES = ("detectors", "pool_sizes")
 
 
 @click.command()
-@click.argument("images", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--only", multiple=True, type=click.Choice(STAGES), help="Time only these stages.")
+@click.option(
+    "--images",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help=f"A folder of at least 192 photographs, for: {', '.join(ON_IMAGES)}.",
+)
+@click.option(
+    "--places",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help=f"Places_LT_train.txt, for: {', '.join(ON_PLACES)}.",
+)
+@click.option("--only", multiple=True, type=click.Choice(ON_IMAGES + ON_PLACES))
 @click.option("--device", default="cpu")
-def main(images: Path, only: tuple[str, ...], device: str) -> None:
-    """Time each stage beside its alternative. IMAGES is a folder of at least 192 photographs."""
-    files = read_folder(images).images
-    click.echo(f"| {' | '.join(HEADER)} |\n|---|---|---|--:|--:|--:|---|")
+def main(images: Path | None, places: Path | None, only: tuple[str, ...], device: str) -> None:
+    """Time the stages whose input is given, each beside its alternative."""
+    inputs = dict.fromkeys(ON_IMAGES, read_folder(images).images) if images else {}
+    inputs |= dict.fromkeys(ON_PLACES, places) if places else {}
+    if not inputs or not inputs.keys() >= set(only):
+        raise click.UsageError("Give --images or --places, as the stages need.")
+    last = None
     with tempfile.TemporaryDirectory() as os.environ["OPENBENCH_HOME"]:
-        for stage in only or STAGES:
-            for cells in import_module(stage).rows(files, device):
+        for name in only or inputs:
+            stage = import_module(name)
+            if (header := getattr(stage, "HEADER", timing.HEADER)) != last:
+                click.echo(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+                last = header
+            for cells in stage.rows(inputs[name], device):
                 click.echo(f"| {' | '.join(cells)} |")
 
 

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from openbench.api.pretraining import Pretrained as Pretrained
     from openbench.api.pretraining import Pretrainer as Pretrainer
     from openbench.api.pretraining import Unlabelled as Unlabelled
+    from openbench.api.products import linear as linear
     from openbench.api.protocol import Inputs as Inputs
     from openbench.api.protocol import Method as Method
     from openbench.api.protocol import Outcome as Outcome
@@ -68,6 +69,7 @@ _EXPORTS = {
     "api.oracle": ["Oracle"],
     "api.pool": ["Recruiter", "Round", "Strategy"],
     "api.pretraining": ["Pretrained", "Pretrainer", "Unlabelled"],
+    "api.products": ["linear"],
     "api.protocol": ["Inputs", "Method", "Outcome", "Protocol", "Trial"],
     "api.record": ["Record"],
     "api.stream": ["Item", "Needs", "Network", "StreamMethod", "Support"],

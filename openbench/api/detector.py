@@ -31,7 +31,7 @@ class Batch:
 
     @cached_property
     def latent(self) -> Tensor:
-        return self.head.latent(self.features)
+        return self.head.to_latent(self.features)
 
     @cached_property
     def logits(self) -> Tensor:

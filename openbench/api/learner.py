@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from torch import Tensor, nn
-from torch.nn.functional import linear
 
 from openbench.api.encoder import Backbone
 from openbench.api.items import Examples
+from openbench.api.products import linear
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,11 @@ class Classifier:
     def __call__(self, features: Tensor) -> Tensor:
         if self.output.out_features <= self.latent.out_features:
             return linear(features, self.weight, self.bias)
-        return self.output(self.latent(features))  # the cheaper way, with this many classes
+        # The cheaper way, with this many classes.
+        return linear(self.to_latent(features), self.output.weight, self.output.bias)
+
+    def to_latent(self, features: Tensor) -> Tensor:
+        return linear(features, self.latent.weight, self.latent.bias)
 
 
 class Learner(ABC):

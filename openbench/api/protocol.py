@@ -89,7 +89,7 @@ class Protocol(ABC):
 
     version: ClassVar[int]  # raised when scores stop being comparable with earlier ones
     default_encoder: ClassVar[str | None] = None  # for a benchmark that is a path
-    defaults: ClassVar[Mapping[str, Any]] = {}  # for the options of whoever has them
+    learner_defaults: ClassVar[Mapping[str, Any]] = {}  # for those options that the learner has
 
     @abstractmethod
     def plan(self, trial: Trial) -> tuple[dict[str, Any], dict[str, str]]:

@@ -13,6 +13,8 @@ from openbench.data.tables import tidied
 from openbench.errors import UsageError
 from openbench.storage.files import atomic
 
+LARGEST = 1e12  # sums of squares then stay within float32
+
 
 def write_npz(path: Path, dataset: Dataset, features: NDArray[np.float32]) -> None:
     arrays: dict[str, Any] = {"features": features}
@@ -45,6 +47,11 @@ def read_npz(path: Path, labelled: bool = True) -> Dataset:
         raise UsageError(
             f"{path}: features are NaN or infinite in {len(bad):,} rows, first in row {bad[0]}. "
             "Remove those rows or compute them again."
+        )
+    if (largest := max(features.max(), -features.min())) > LARGEST:
+        raise UsageError(
+            f"{path}: a feature has the magnitude {largest:.0e}, over the limit of {LARGEST:.0e}. "
+            "Scale the features down."
         )
     if labels.dtype.kind in "fi" and len(bad := np.flatnonzero(~(labels >= 0))):
         raise UsageError(

@@ -51,7 +51,9 @@ def board_tables(boards: Sequence[Board]) -> list[TextTable]:
         ]
         if "random_labels_90" in (mean := board.rows[0].mean):
             chance = {k.removeprefix("random_"): v for k, v in mean.items() if "random_" in k}
-            rows.append(["(chance, computed)", "", "", *layout.cells(chance, {})])
+            truthful = board.setting.get("oracle") == "which-class"
+            name = "(chance, computed)" if truthful else "(chance, with true answers)"
+            rows.append([name, "", "", *layout.cells(chance, {})])
         tables.append(TextTable(["Method", "Trained", "Seeds", *layout.headings], rows, title, 2))
     return tables
 

@@ -56,7 +56,7 @@ def _rows(records: Iterable[Record]) -> list[Row]:
     for record in sorted(records, key=lambda record: record.provenance["finished"]):
         # The encoder's digest varies with the hardware; its weights are part of the setting.
         code = {k: v for k, v in record.digests.items() if k not in ("encoder", "analysis")}
-        version = digest(record.options["method"], record.training, code)
+        version = digest(record.options["method"], record.options.get("learner"), code)
         variants[label(record.method, record.changed), version][record.seed] = record
     versions = Counter(name for name, _ in variants)
     rows = [
@@ -78,4 +78,6 @@ def _row(method: str, records: Sequence[Record]) -> Row:
     mean = {name: fmean(some) for name, some in whole.items()}
     deviation = {name: stdev(some) for name, some in whole.items() if len(some) > 1}
     seeds, ids = zip(*sorted((record.seed, record.id) for record in records), strict=True)
-    return Row(method, records[0].training, list(seeds), list(ids), mean, deviation)
+    # A seed whose first draw finds every class never trains.
+    training = max((record.training for record in records), key=lambda name: name != "frozen")
+    return Row(method, training, list(seeds), list(ids), mean, deviation)

@@ -61,14 +61,13 @@ def _draw(figure: Any, board: Board, rows: list[list[Record]]) -> None:
     for axes, zero in zip(panels, (np.zeros_like(chance), chance), strict=True):
         top = np.minimum(chance + spread, 100)
         band = axes.fill_between(effort, chance - spread - zero, top - zero, color="0.88")
-        (expected,) = axes.plot(
-            effort, chance - zero, "k--", linewidth=1, marker="." * (len(effort) < 2)
-        )
+        dot = "." if len(effort) == 1 else ""
+        (expected,) = axes.plot(effort, chance - zero, "k--", linewidth=1, marker=dot)
         lines = []
         for number, runs in enumerate(rows):
             coverage, colour = _mean_coverage(runs, len(effort)), colours[number % len(colours)]
             style = {"color": colour, "zorder": 3 + len(rows) - number}
-            lines += axes.plot(effort, coverage - zero, linewidth=1.3, **style)
+            lines += axes.plot(effort, coverage - zero, linewidth=1.3, marker=dot, **style)
             for percent, marker in MARKERS.items():
                 if len(reached := np.flatnonzero(coverage >= percent - 1e-6)):
                     span = slice(max(reached[0] - 1, 0), reached[0] + 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from openbench.api.learner import Learner
 from openbench.api.protocol import Method, Protocol
 from openbench.data.definitions import DEFAULT_ENCODER, Definition
 from openbench.errors import UsageError
@@ -39,9 +40,10 @@ class Cast:
     def members(self) -> list[Found]:
         return [found for found in (self.method, self.protocol, self.oracle, self.learner) if found]
 
-    @property
-    def defaults(self) -> Mapping[str, Any]:
-        return self._protocol.defaults
+    def create_learner(self, options: Mapping[str, Any]) -> Learner | None:
+        if self.learner is None:
+            return None
+        return self.learner.create({**self._protocol.learner_defaults, **options})
 
     def encoder(self, request: Request, source: Definition | Path) -> Found | None:
         if isinstance(source, Definition):

@@ -69,7 +69,7 @@ def plan(request: Request) -> list[Run]:
     for source in sources:
         benchmark = load_benchmark(source, request.data if source in with_files else None)
         for given, seed, cast in product(request.option_sets(), request.seeds, casts):
-            options = {**cast.defaults, **benchmark.options, **given}
+            options = {**benchmark.options, **given}
             embedder = None
             if encoder := cast.encoder(request, source):
                 wanted = encoder.create(options)
@@ -100,7 +100,7 @@ def _plan_one(
 ) -> Run:
     method, protocol = cast.method.create(options), cast.protocol.create(options)
     oracle = cast.oracle.create(options) if cast.oracle else None
-    learner = cast.learner.create(options) if cast.learner else None
+    learner = cast.create_learner(options)
 
     def embed(dataset: Dataset, trunk: bool = False) -> Inputs:
         if embedder:
@@ -127,11 +127,11 @@ def _plan_one(
     if paths := paths_of(method).values():
         digests["files"] = paths_digest(paths)
     chosen = values_of(learner) | values_of(method)
-    usual: dict[str, Any] = {}
-    for found in filter(None, (cast.learner, cast.method)):
-        usual |= values_of(found.create({**cast.defaults, **benchmark.options}))
+    usual = values_of(cast.create_learner(benchmark.options))
+    usual |= values_of(cast.method.create(benchmark.options))
+    learned = [values_of(learner)] if learner else []  # a method may have an option of one name
     identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}
-    identity["id"] = digest(identity, setting, digests, chosen)
+    identity["id"] = digest(identity, setting, digests, values_of(method), *learned)
     parts = {"method": method, "protocol": protocol, "oracle": oracle}
     resolved = {name: values_of(part) for name, part in parts.items()}
     resolved |= {"learner": values_of(learner)} if learner else {}

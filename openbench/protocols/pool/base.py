@@ -11,15 +11,15 @@ import torch
 from torch import Tensor
 
 from openbench.api.benchmark import Dataset
-from openbench.api.detector import Batch, Detector
+from openbench.api.detector import Batch
 from openbench.api.items import Items, Pictures
 from openbench.api.options import option
-from openbench.api.pool import Recruiter, Round, Strategy
+from openbench.api.pool import Round, Strategy
 from openbench.api.protocol import Protocol, Trial
 from openbench.data.held_out import Source, held_out, pool_and_validation
 from openbench.errors import UsageError
 from openbench.protocols.pool.labelling import Labelling
-from openbench.protocols.pool.recruiting import detectors_digest, recruit
+from openbench.protocols.pool.recruiting import Staff
 
 MOST_CLASSES = 20_000
 
@@ -54,20 +54,17 @@ class PoolProtocol(Protocol, ABC):
         self._test = held_out(dataset, "test", self.test_set)
         self._batch = self.batch or max(1, round(len(dataset.labels) / 100))
 
-        members: dict[str, Detector] = {}
-
-        def detectors(names: str, **shared: Any) -> dict[str, Detector]:
-            members.update(recruited := recruit(names, **shared))
-            return recruited
-
-        pretraining = trial.embed(dataset).pretraining
-        strategy.recruit(Recruiter(pretraining, trial.learner.setting, detectors))
-        self._require_images(trial, {type(strategy).__name__: strategy, **members})
+        staff = self._staff(trial)
+        strategy.recruit(staff.recruiter)
+        self._require_images(trial, {type(strategy).__name__: strategy, **staff.detectors})
         setting: dict[str, Any] = {"batch": self._batch, "budget": oracle.budget}
         setting["validation"] = self.validation
         if self._validation:
             setting["validation_data"] = self._validation.digest
-        return setting, {"members": detectors_digest(members)} if members else {}
+        return setting, {"members": staff.digest} if staff.detectors else {}
+
+    def _staff(self, trial: Trial) -> Staff:
+        return Staff(trial.embed(trial.benchmark.dataset).pretraining, self._learner.setting)
 
     def _require_images(self, trial: Trial, strategies: Mapping[str, Strategy]) -> None:
         readers = [name for name, strategy in strategies.items() if strategy.reads_images]

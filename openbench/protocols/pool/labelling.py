@@ -1,10 +1,12 @@
 """The pool loop as ask and tell. It knows no ground truth, so anybody may be the oracle."""
 
+import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import torch
 
 from openbench.api.items import Examples, Items
@@ -30,7 +32,7 @@ class Labelling:
     def ask(self, count: int) -> list[int]:
         """The items to label next, most promising first. The first batch is a random draw."""
         count = min(count, len(self.pool) - len(self.labels))
-        with self._seeded("select", self.rounds):
+        with self.seeded("select", self.rounds):
             if not self.labels:
                 return torch.randperm(len(self.pool))[:count].tolist()
             ids = torch.as_tensor(self.strategy.select(self.state, count)).tolist()
@@ -59,7 +61,7 @@ class Labelling:
             validation = self._examples(items, seen) if seen else None
 
         def learn() -> Classifier:
-            with self._seeded("train", told), torch.enable_grad():
+            with self.seeded("train", told), torch.enable_grad():
                 return self.learner.fit(known, validation)
 
         unlabelled = self.pool.ids[~torch.isin(self.pool.ids, known.ids)]
@@ -69,9 +71,14 @@ class Labelling:
         return Examples(items, *torch.tensor([[*labels], [*labels.values()]], device=items.device))
 
     @contextmanager
-    def _seeded(self, stage: str, told: int) -> Iterator[None]:
+    def seeded(self, stage: str, told: int) -> Iterator[None]:
         """Each stage of each round has its own seed, so that an analysis changes no result."""
-        device = self.pool.device
+        device, before = self.pool.device, (random.getstate(), np.random.get_state())
         with self.stage(stage), torch.random.fork_rng([device] if device.type == "cuda" else []):
-            torch.manual_seed(int(digest(self.seed, stage, told)[:8], 16))
-            yield
+            for seed in (torch.manual_seed, random.seed, np.random.seed):
+                seed(int(digest(self.seed, stage, told)[:8], 16))
+            try:
+                yield
+            finally:
+                random.setstate(before[0])
+                np.random.set_state(before[1])

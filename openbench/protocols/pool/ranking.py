@@ -20,7 +20,11 @@ def areas(ranking: Ranking | None) -> dict[str, float | None]:
         return {"auroc": None, "aupr": None}
     novel, last = ranking
     hits, misses = np.cumsum(novel)[last], np.cumsum(~novel)[last]
-    recall, precision = np.append(0, hits / hits[-1]), np.append(1, hits / (hits + misses))
+    # The curve starts level. From a precision of 1, equal scores for all would earn over 50.
+    recall, precision = (
+        np.append(0, hits / hits[-1]),
+        np.pad(hits / (hits + misses), (1, 0), "edge"),
+    )
     return {
         "auroc": 100 * float(np.trapezoid(recall, np.append(0, misses / misses[-1]))),
         "aupr": 100 * float(np.trapezoid(precision, recall)),

@@ -12,7 +12,6 @@ from openbench.progress import progress
 from openbench.protocols.pool.base import PoolProtocol
 from openbench.protocols.pool.coverage import DIAGNOSTICS, pool_curves, pool_metrics
 from openbench.protocols.pool.labelling import Labelling
-from openbench.protocols.pool.recruiting import detectors_digest, recruit
 from openbench.storage.digests import digest
 
 
@@ -34,9 +33,10 @@ class Pool(PoolProtocol):
 
     def plan(self, trial: Trial) -> tuple[dict[str, Any], dict[str, str]]:
         setting, digests = super().plan(trial)
-        self._rivals: dict[str, Detector] = recruit(self.rivals) if self.rivals else {}
-        self._require_images(trial, self._rivals)
-        analysis = digest(self._test and self._test.digest, detectors_digest(self._rivals))
+        staff = self._staff(trial)
+        self._rivals: dict[str, Detector] = staff.hire(self.rivals) if self.rivals else {}
+        self._require_images(trial, staff.detectors)
+        analysis = digest(self._test and self._test.digest, staff.digest)
         return setting | {"rounds": self.rounds}, digests | {"analysis": analysis}
 
     def run(self, trial: Trial) -> Outcome:
@@ -60,7 +60,7 @@ class Pool(PoolProtocol):
                 count = 0 if ended else min(self._batch, oracle.remaining)
                 ids = labelling.ask(count) if count else []
                 trained |= labelling.state.trained
-                with trial.stage("analyse"):
+                with labelling.seeded("analyse", labelling.rounds):
                     if ids:
                         rival_classes.append(self._would_find(labelling, count))
                     diagnostics.append(self._diagnose(labelling, labelling.state))

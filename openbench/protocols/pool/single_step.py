@@ -33,7 +33,7 @@ class SingleStep(PoolProtocol):
     """
 
     version: ClassVar[int] = 1
-    defaults: ClassVar[dict[str, Any]] = {"epochs": 200, "warmup": 10, "patience": 15}
+    learner_defaults: ClassVar[dict[str, Any]] = {"epochs": 200, "warmup": 10, "patience": 15}
 
     validation: Literal["k-fold", "predefined"] = option(
         "predefined", "What training stops on: folds of the labelled set, or a set held out."
@@ -78,7 +78,7 @@ class SingleStep(PoolProtocol):
             labelling = self._labelling(trial)
             ids = labelling.ask(count)
             labelling.tell(ids, [self._oracle.label(item) for item in ids])
-            with trial.stage("select"):
+            with labelling.seeded("select", labelling.rounds):
                 rankings = self._rankings(labelling, open_set)
             trace |= {f"{name}_{step}": values for name, values in rankings.items()}
             trained |= labelling.state.trained

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from openbench.api import Round, Strategy
+from openbench.api import Round, Strategy, linear
 
 BLOCK = 2048  # items on each side of a matrix of distances
 
@@ -30,9 +30,9 @@ class KCenter(Strategy):
 
     def select(self, state: Round, count: int) -> Tensor:
         features = state.features(state.pool)
-        if self._gaps is None or self._gaps.features is not features:
-            self._gaps = Gaps(features)
         picked = state.known.ids
+        if self._gaps is None or not self._gaps.lead_to(features, picked):
+            self._gaps = Gaps(features)
         while (missing := len(state.known.ids) + count - len(picked)) > 0:
             self._gaps.cover(picked)
             picked = torch.cat([picked, self._gaps.widest(missing)])
@@ -43,14 +43,20 @@ class Gaps:
     """Each item's squared distance to the nearest centre, or -inf if it is a centre."""
 
     def __init__(self, features: Tensor) -> None:
-        self.features = features
+        self.features, self.mean = features, features.mean(dim=0)
         self.squared = features.new_full((len(features),), math.inf)
+
+    def lead_to(self, features: Tensor, centres: Tensor) -> bool:
+        """Not if the backbone has trained since, or if some picks were never labelled."""
+        dropped = self.squared.index_fill(0, centres, 0) == -math.inf
+        return features is self.features and not dropped.any()
 
     def cover(self, centres: Tensor) -> None:
         new = centres[self.squared[centres] > -math.inf]
         for start in range(0, len(new), BLOCK):
             some = self.features[new[start : start + BLOCK]]
-            nearest = [_squared(rows, some).amin(dim=1) for rows in self.features.split(BLOCK)]
+            blocks = self.features.split(BLOCK)
+            nearest = [self._squared(rows, some).amin(dim=1) for rows in blocks]
             self.squared = self.squared.minimum(torch.cat(nearest))
         self.squared[new] = -math.inf
 
@@ -63,7 +69,7 @@ class Gaps:
         gaps, ids = self.squared.sort(descending=True, stable=True)
         least = max(float(gaps[BLOCK]), 0) if len(gaps) > BLOCK else 0
         gaps, ids = gaps[:BLOCK], ids[:BLOCK]
-        between = _squared(self.features[ids], self.features[ids])
+        between = self._squared(self.features[ids], self.features[ids])
         picks: list[int] = []
         while len(picks) < most and gaps[best := int(gaps.argmax())] >= least:
             picks.append(best)
@@ -71,7 +77,7 @@ class Gaps:
             gaps[best] = -math.inf
         return ids[picks]
 
-
-def _squared(rows: Tensor, columns: Tensor) -> Tensor:
-    lengths = rows.norm(dim=1).square()[:, None] + columns.norm(dim=1).square()
-    return lengths.addmm_(rows, columns.T, alpha=-2).clamp_(min=0)
+    def _squared(self, rows: Tensor, columns: Tensor) -> Tensor:
+        rows, columns = rows - self.mean, columns - self.mean  # an offset would cost the digits
+        squared = linear(rows, -2 * columns, columns.norm(dim=1).square())
+        return squared.add_(rows.norm(dim=1, keepdim=True).square()).clamp_(min=0)

@@ -96,7 +96,7 @@ def test_agreement_with_pytorch_ood(scenes, regime):
 def test_rmd_agrees_with_pytorch_ood_given_enough_items(scene):
     s = scene(sizes=(80, 60, 40), width=8, spread=1)
     theirs = ood.RMD(None).fit_features(s.known, s.labels).predict_features(s.queries)
-    close(s.scores("rmd ridge=1e-9"), theirs * 180, 1e-2)  # it leaves the scatter unnormalised
+    close(s.scores("rmd ridge=1e-9 shrinkage=0"), theirs * 180, 1e-2)  # its scatter is a sum
 
 
 @pytest.mark.parametrize("regime", REGIMES)
@@ -106,7 +106,10 @@ def test_rmd_is_the_literal_formula(scenes, regime, monkeypatch):
     known, x = s.known.double(), s.queries.double()
     means = torch.stack([known[s.labels == c].mean(0) for c in s.labels.unique()])
     total, within = known.T.cov(correction=0), (known - means[s.labels]).T.cov(correction=0)
-    ridge = 1e-3 * total.diagonal().mean() * torch.eye(len(total))
+    eye, width, freedom = torch.eye(len(total)), len(total), len(known) - len(means)
+    squares, trace = (within @ within).trace(), within.trace()
+    share = ((squares + trace**2) / (freedom + 1) / (squares - trace**2 / width)).nan_to_num(1)
+    ridge = share.clamp(max=1) * (trace / width * eye - within) + 1e-3 * total.trace() / width * eye
 
     def distance(mean, covariance):
         return ((x - mean) @ (covariance + ridge).inverse() * (x - mean)).sum(1)
@@ -114,6 +117,19 @@ def test_rmd_is_the_literal_formula(scenes, regime, monkeypatch):
     nearest = torch.stack([distance(mean, within) for mean in means]).amin(0)
     literal = nearest - distance(known.mean(0), total)
     assert (s.scores("rmd") - literal).abs().max() < 1e-4 * literal.abs().max()
+
+
+def test_rmd_holds_with_as_many_items_as_dimensions(scene):
+    s = scene(sizes=(21,) * 10, width=200, spread=1)
+    assert roc_auc_score(s.novel, s.scores("rmd shrinkage=0")) < 0.8
+    assert roc_auc_score(s.novel, s.scores("rmd")) > 0.95
+
+
+def test_knn_counts_one_neighbour_beside_a_class_of_one(scenes):
+    s = scenes("only one-item classes")
+    distances = torch.cdist(s.head.latent(s.queries), s.head.latent(s.known)).sort().values
+    close(s.scores("knn"), distances[:, 0], 1e-2)
+    close(s.scores("knn capped=false"), distances[:, :3].mean(1), 1e-2)
 
 
 def test_margin_and_the_released_codes_readings_by_hand(scenes):

@@ -90,6 +90,18 @@ def test_each_epoch_holds_out_the_next_fold(folds, monkeypatch):
     assert seen[-1] == set(range(30))
 
 
+@pytest.mark.parametrize("scales", [(1e-4, 1), (1e3, 1e6)])
+def test_features_of_any_scale_train_alike(scales):
+    known, logits = examples(3), []
+    for scale in scales:
+        torch.manual_seed(0)
+        pool = Items.of(scale * known.items.features)
+        head = Incremental(epochs=5).fit(Examples(pool, known.ids, known.labels), None)
+        logits.append(head(pool.features))
+    assert_close(*logits, atol=1e-2, rtol=1e-2)
+    assert torch.equal(logits[0].argmax(1), known.labels)
+
+
 def test_a_frozen_head_starts_anew_only_for_new_classes():
     learner = Incremental(lr=0, epochs=1)
     first, same, grown = (learner.fit(examples(n), None).latent.weight.clone() for n in (3, 3, 4))

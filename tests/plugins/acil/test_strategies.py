@@ -101,6 +101,26 @@ def test_k_center_is_the_literal_greedy_order(seed, block):
     assert picked == literal
 
 
+def test_k_center_ignores_an_offset_and_picks_that_were_not_labelled():
+    features, strategy = torch.randint(64, (200, 8)).float(), baselines.KCenter()
+    features += torch.rand(200, 8).mul(64).round() / 64
+    plain = baselines.KCenter().select(state_of(Items.of(features), [0]), 10)
+    state = state_of(Items.of(features + 1e5), [0])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(baselines, "BLOCK", 4)
+        assert all(torch.equal(strategy.select(state, 10), plain) for _ in range(2))
+
+
+def test_members_recruit_their_own(tail):
+    Path("my.py").write_text(
+        "from openbench.api import Detector\nclass Mine(Detector):\n"
+        "    def recruit(self, recruiter): self.inner = recruiter.detectors('margin')['margin']\n"
+        "    def score(self, batch): return self.inner.score(batch)\n"
+    )
+    alone, voted = openbench.run("margin,committee", tail, batch=8, members="my.py:Mine")
+    assert alone.metrics == voted.metrics
+
+
 def test_k_center_gets_through_duplicates():
     picked = baselines.KCenter().select(state_of(Items.of(torch.ones(9, 2)), [4]), 8)
     assert sorted(picked.tolist()) == [0, 1, 2, 3, 5, 6, 7, 8]

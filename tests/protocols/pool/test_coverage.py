@@ -71,5 +71,6 @@ def test_areas_are_scikit_learns_with_ties(items):
         assert ours == {"auroc": None, "aupr": None}
     else:
         precision, recall, _ = precision_recall_curve(novel, scores)
+        precision[-1] = precision[-2]  # no change, unless the highest scores tie
         theirs = {"auroc": roc_auc_score(novel, scores), "aupr": auc(recall, precision)}
         assert ours == pytest.approx({name: 100 * area for name, area in theirs.items()})

@@ -1,5 +1,6 @@
 import json
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -184,3 +185,40 @@ def test_a_sweep_over_folds_gives_rows_on_one_board(cli, tail):
     )
     (board,) = json.loads(cli("leaderboard", "tail.npz", "--format", "json").stdout)
     assert {row["method"] for row in board["rows"]} == {"margin", "margin folds=2"}
+
+
+def test_a_rival_draws_on_no_generator_of_the_method(tail):
+    Path("dice.py").write_text(
+        "import numpy as np\nfrom openbench.api import Detector\nclass Cast(Detector):\n"
+        "    def score(self, batch): return np.random.rand(len(batch))\n"
+    )
+    alone, watched = (
+        openbench.run("dice.py:Cast", tail, batch=4, rivals=rivals)[0]
+        for rivals in (None, "dice.py:Cast,rmd ridge=1e+2")
+    )
+    assert alone.metrics == watched.metrics
+
+
+def test_seeds_that_never_train_share_the_row(cli):
+    np.savez("easy.npz", features=np.random.rand(40, 3), labels=np.arange(40) % 4)
+    records = openbench.run("margin", "easy.npz", batch=7, seeds=range(8))
+    assert {record.training for record in records} == {"frozen", "head only"}
+    ((row,),) = (b["rows"] for b in cli.json("leaderboard", "easy.npz", "--format", "json"))
+    assert (len(row["seeds"]), row["training"]) == (8, "head only")
+
+
+def test_single_steps_defaults_are_for_the_learner_alone(tail):
+    @dataclass
+    class Own(openbench.api.Detector):
+        epochs: int = 3
+
+        def score(self, batch):
+            return batch.features[:, 0]
+
+    (record,) = openbench.run(Own, tail, protocol="single-step", shares="20")
+    assert (record.options["method"]["epochs"], record.options["learner"]["epochs"]) == (3, 200)
+
+
+def test_features_too_large_to_square_are_refused(cli):
+    np.savez("huge.npz", features=np.full((4, 2), -1e20), labels=[0, 0, 1, 1])
+    assert "Scale the features down" in cli.refusal("run", "k-center", "huge.npz")

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from torch import Tensor
-from torch.nn.functional import linear
 
-from openbench.api import Batch, Detector, Labelled, option
+from openbench.api import Batch, Detector, Labelled, linear, option
 from openbench_plugins.acil.detectors.energy import energy
 from openbench_plugins.acil.detectors.quantiles import kth_least
 

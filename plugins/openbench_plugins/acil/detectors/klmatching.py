@@ -5,7 +5,7 @@ from typing import Literal
 
 from torch import Tensor
 
-from openbench.api import Batch, Detector, Labelled, class_means, option
+from openbench.api import Batch, Detector, Labelled, class_means, linear, option
 
 TINY = 1e-30  # keeps logarithms finite, and products clear of slow subnormal numbers
 
@@ -29,4 +29,4 @@ class KLMatching(Detector):
         p = batch.probabilities.clamp(min=TINY)
         if self.template == "predicted":
             return (p * (p.log() - self.log_templates[p.argmax(dim=1)])).sum(dim=1)
-        return p.log().mul_(p).sum(dim=1) - (p @ self.log_templates.T).amax(dim=1)
+        return p.log().mul_(p).sum(dim=1) - linear(p, self.log_templates).amax(dim=1)

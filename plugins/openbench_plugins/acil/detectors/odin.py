@@ -5,7 +5,7 @@ from typing import Literal
 
 from torch import Tensor
 
-from openbench.api import Batch, Detector, Labelled, option
+from openbench.api import Batch, Detector, Labelled, linear, option
 
 
 @dataclass
@@ -16,8 +16,12 @@ class ODIN(Detector):
     round to a few numbers next to 1 / classes.
     """
 
-    step: float = option(0.05, "In deviations of a pixel, or of a feature.", at_least=0)
-    temperature: float = option(1000.0, "What the logits are divided by.", at_least=1e-3)
+    step: float = option(
+        0.05, "In deviations of a pixel, or of a feature.", at_least=0, at_most=100
+    )
+    temperature: float = option(
+        1000.0, "What the logits are divided by.", at_least=1e-3, at_most=1e9
+    )
     variant: Literal["features", "images"] = option(
         "features", "Move the cached features, or the images' pixels as the paper does."
     )
@@ -39,7 +43,7 @@ class ODIN(Detector):
         # The head is linear, and the gradient at the logits is the one-hot prediction minus p.
         slope = (batch.logits / self.temperature).softmax(dim=1).neg_()
         slope.scatter_(1, batch.logits.max(dim=1, keepdim=True).indices, 1.0, reduce="add")
-        signs = (slope @ head.output.weight @ head.latent.weight).sign_()
+        signs = linear(linear(slope, head.output.weight.T), head.latent.weight.T).sign_()
         return self._doubt(head(signs.mul_(self.steps).add_(batch.features)))
 
     def _doubt(self, logits: Tensor) -> Tensor:

@@ -14,7 +14,9 @@ from openbench_plugins.acil.detectors.energy import energy
 class ReAct(Detector):
     """The energy once the features are clipped. A transformer's are clipped on both sides."""
 
-    clip: float = option(1.0, "The largest magnitude that a feature keeps.", at_least=0)
+    clip: float = option(
+        1.0, "The largest magnitude that a feature keeps.", at_least=0, at_most=1e12
+    )
     measure: Literal["energy", "entropy"] = option(
         "energy", "The paper's score of the clipped features, or its released code's."
     )

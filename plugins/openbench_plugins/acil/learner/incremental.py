@@ -1,5 +1,6 @@
 """The paper's class-incremental learner."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,12 +8,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from openbench.api import Backbone, Classifier, Examples, Learner, UsageError, option, track
+from openbench.api import Backbone, Classifier, Examples, Items, Learner, UsageError, option, track
 from openbench_plugins.acil.learner.head import Head
 from openbench_plugins.acil.learner.sampling import in_batches, oversample
 from openbench_plugins.acil.learner.schedules import backbone_share, head_share
 from openbench_plugins.acil.learner.stopping import Stopping
 from openbench_plugins.acil.learner.tuning import augmented_features, plain_features
+
+LENGTHS = 4, 64  # of the features that the paper's rates and penalty suit
 
 
 @dataclass
@@ -22,6 +25,8 @@ class Incremental(Learner):
     A round that finds no class goes on from the last weights. After one that does, `frozen` starts
     a new head on cached features, `reload` starts the pretrained backbone and a new head, and
     `continuous` keeps both and adds outputs. The last two train the whole backbone.
+
+    Cached features that are far longer or shorter than a ResNet's are scaled for training.
     """
 
     setting: Literal["frozen", "continuous", "reload"] = option(
@@ -42,13 +47,20 @@ class Incremental(Learner):
     def __post_init__(self) -> None:
         self._head: Head | None = None
         self._backbone: Backbone | None = None
+        self._gain = 1.0
 
     def fit(self, known: Examples, validation: Examples | None) -> Classifier:
+        if not (self._head or self.tunes_backbone):
+            length = float(known.items.features.norm(dim=1).mean()) or 1.0
+            self._gain = min(max(length, LENGTHS[0]), LENGTHS[1]) / length
         head = self._grown(known)
         epochs = self._train(head, known, validation) if head.output.out_features > 1 else 0
         if self._backbone:
             self._backbone.eval().requires_grad_(False).zero_grad()
-        return Classifier(head.latent, head.output, self._backbone, epochs)
+        head.zero_grad()
+        trained = deepcopy(head)
+        trained.latent.weight.mul_(self._gain)
+        return Classifier(trained.latent, trained.output, self._backbone, epochs)
 
     def _grown(self, known: Examples) -> Head:
         classes, last = int(known.labels.max()) + 1, self._head
@@ -96,16 +108,19 @@ class Incremental(Learner):
                 features = augmented_features(self._backbone, training.items, ids)
                 features.backward(head.backward(features.detach(), labels) @ head.latent.weight)
             else:
-                head.backward(training.items.features.index_select(0, ids), labels)
+                head.backward(self._cached(training.items, ids), labels)
             optimiser.step()
 
     def _validate(self, head: Head, held: Examples) -> tuple[float, float]:
         if self._backbone:
             logits = head(plain_features(self._backbone, held.items, held.ids))
         else:
-            logits = head(held.items.features.index_select(0, held.ids))
+            logits = head(self._cached(held.items, held.ids))
         accuracy = (logits.argmax(dim=1) == held.labels).double().mean()
         return float(cross_entropy(logits, held.labels)), float(accuracy)
+
+    def _cached(self, items: Items, ids: Tensor) -> Tensor:
+        return items.features.index_select(0, ids).mul_(self._gain)
 
 
 def _some(examples: Examples, chosen: Tensor) -> Examples:
