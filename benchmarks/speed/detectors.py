@@ -31,13 +31,18 @@ ROUNDS = (
 )
 
 
+def layer(weight: Tensor, bias: Tensor) -> nn.Linear:
+    linear = nn.Linear(weight.shape[1], len(weight), device="meta").requires_grad_(False)
+    linear.load_state_dict({"weight": weight, "bias": bias}, assign=True)
+    return linear
+
+
 def counterpart(name: str, classifier: Classifier) -> tuple[Any, str]:
     """The library's detector, and what it reads."""
     from pytorch_ood import detector as ood
 
     w, b = classifier.weight, classifier.bias
-    head = nn.Linear(w.shape[1], len(w), device=w.device).requires_grad_(False)
-    head.load_state_dict({"weight": w, "bias": b})
+    head = layer(w, b)
     flat = nn.Sequential(nn.Flatten(), head)
     make, reads = {
         "uncertainty": (lambda: ood.MaxSoftmax(None), "logits"),
@@ -65,11 +70,8 @@ def counterpart(name: str, classifier: Classifier) -> tuple[Any, str]:
 def load(file: Path, device: str) -> Round:
     saved = torch.load(file, device)
     pool, labels = Items.of(saved["features"]), saved["labels"]
-    layers = []
-    for state in saved["layers"]:
-        layers.append(nn.Linear(*state["weight"].shape[::-1], device=device).requires_grad_(False))
-        layers[-1].load_state_dict(state)
-    known, head = Examples(pool, pool.ids[: len(labels)], labels), Classifier(*layers)
+    known = Examples(pool, pool.ids[: len(labels)], labels)
+    head = Classifier(layer(**saved["latent"]), layer(**saved["output"]))
     return Round(2, known, pool.ids[len(labels) :], False, lambda: head)
 
 
@@ -82,7 +84,7 @@ def theirs(name: str, file: Path, device: str) -> Job:
         """The scores, and the seconds that the items left out would add."""
         detector, reads = counterpart(name, state.classifier)
         family = "features" if reads == "latent" else reads
-        view = {
+        view: Any = {
             "logits": state.classifier,
             "latent": state.classifier.latent,
             "feature_maps": lambda features: features[:, :, None, None],
@@ -114,8 +116,8 @@ def save_round(file: Path, features: Tensor, labels: Tensor) -> None:
     # pytorch-ood's SHE raises unless every class has an item that is classified correctly.
     learner = Incremental(epochs=20, warmup=20)
     head = learner.fit(Examples(pool, pool.ids[: len(labels)], labels), None)
-    layers = [head.latent.state_dict(), head.output.state_dict()]
-    torch.save({"features": features, "labels": labels, "layers": layers}, file)
+    layers = {"latent": head.latent.state_dict(), "output": head.output.state_dict()}
+    torch.save({"features": features, "labels": labels, **layers}, file)
 
 
 def rows(places: Path, device: str) -> Iterator[Row]:
@@ -126,8 +128,10 @@ def rows(places: Path, device: str) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as folder:
             save_round(file := Path(folder, "round.pt"), features, torch.tensor(labels[:count]))
             for name in names.split():
-                once = {"repeats": 1, "warm": False} if name in SAMPLED else {}
-                slow, (reference, rest) = measure(theirs, name, file, device, **once)
+                quick = name not in SAMPLED
+                slow, (reference, rest) = measure(
+                    theirs, name, file, device, repeats=3 if quick else 1, warm=quick
+                )
                 fast, scores = measure(ours, name, file, device)
                 sample = slice(len(reference))
                 agreement = f"rank correlation {spearmanr(reference, scores[sample])[0]:.3f}"

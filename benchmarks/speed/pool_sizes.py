@@ -1,12 +1,12 @@
 """Whole commands on pools of the ACIL paper's sizes: their time and their peak memory."""
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,7 @@ def command(method: str, file: Path, flags: str, device: str) -> tuple[float, fl
     """Seconds from start to exit, and the peak resident set in GB, as Linux reports it."""
     words = ["run", method, str(file), *flags.split(), "--device", device]
     started = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    child = subprocess.Popen([sys.executable, "-m", "openbench", *words], **quiet)
+    child = Popen([sys.executable, "-m", "openbench", *words], stdout=DEVNULL, stderr=DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if status:
         raise RuntimeError(f"openbench {' '.join(words)} failed.")

@@ -29,7 +29,8 @@ ON_PLACES = ("detectors", "pool_sizes")
 @click.option("--device", default="cpu")
 def main(images: Path | None, places: Path | None, only: tuple[str, ...], device: str) -> None:
     """Time the stages whose input is given, each beside its alternative."""
-    inputs = dict.fromkeys(ON_IMAGES, read_folder(images).images) if images else {}
+    inputs: dict[str, object] = {}
+    inputs |= dict.fromkeys(ON_IMAGES, read_folder(images).images) if images else {}
     inputs |= dict.fromkeys(ON_PLACES, places) if places else {}
     if not inputs or not inputs.keys() >= set(only):
         raise click.UsageError("Give --images or --places, as the stages need.")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,8 @@ PARTITIONS = {"train", "training", "val", "valid", "validation", "test", "testin
 
 def read_folder(root: Path) -> Dataset:
     """Images at any depth belong to the top folder's class. A flat folder has no classes."""
-    files = sorted(_walk(root, ()), key=lambda file: [name_order(part) for part in file.parts])
+    order = cache(name_order)  # a folder's name comes up once for each of its files
+    files = sorted(_walk(root, ()), key=lambda file: [order(part) for part in file.parts])
     images = [file for file in files if file.suffix.lower() in EXTENSIONS]
     if not images:
         raise UsageError(f"{root} holds no images. Expected {root}/CLASS/NAME.jpg, or the like.")
