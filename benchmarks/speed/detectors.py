@@ -23,7 +23,7 @@ from openbench.protocols.pool.recruiting import recruit
 from openbench_plugins.acil.learner.incremental import Incremental
 
 BATCH = 1024
-SAMPLED = {"rmd": 256, "dice": 1024}  # too slow to score every item, so the time is extrapolated
+SAMPLED = {"rmd": 512, "dice": 1024}  # too slow to score every item, so the time is extrapolated
 ROUNDS = (
     (1_500, "rmd"),
     (10_000, "rmd dice knn vim klmatching she odin react ash-p ash-b ash-s"),
@@ -85,7 +85,7 @@ def theirs(name: str, file: Path, device: str) -> Job:
         detector, reads = counterpart(name, state.classifier)
         family = "features" if reads == "latent" else reads
         view: Any = {
-            "logits": state.classifier,
+            "logits": layer(state.classifier.weight, state.classifier.bias),
             "latent": state.classifier.latent,
             "feature_maps": lambda features: features[:, :, None, None],
         }.get(reads, lambda features: features)
@@ -122,7 +122,7 @@ def save_round(file: Path, features: Tensor, labels: Tensor) -> None:
 
 def rows(places: Path, device: str) -> Iterator[Row]:
     labels = np.random.default_rng(0).permutation(listed_labels(places))
-    features = torch.from_numpy(features_of(labels))
+    features = torch.from_numpy(features_of(labels, apart=0.8))
     for count, names in ROUNDS:
         novel = ~np.isin(labels[count:], labels[:count])
         with tempfile.TemporaryDirectory() as folder:

@@ -16,13 +16,14 @@ from timing import Job, Row, measure
 from openbench_plugins.acil import METHODS
 
 HEADER = ["Pool", "Run", "Seconds", "Memory (GB)"]
+APART = 0.4  # the classes overlap, so training lasts
 ROUNDS = "--batch 1500 --rounds 15"
 # The last of 15 rounds of 3,000, which needs the most. Memory does not depend on the epochs.
 LAST_ROUND = "--batch 42000 --rounds 2 -o budget=45000 -o epochs=1"
 
 
 def writer(file: Path, labels: NDArray[np.int64]) -> Job:
-    return lambda: np.savez(file, features=features_of(labels), labels=labels)
+    return lambda: np.savez(file, features=features_of(labels, APART), labels=labels)
 
 
 def command(method: str, file: Path, flags: str, device: str) -> tuple[float, float]:

@@ -19,10 +19,10 @@ def power_law_labels(items: int, classes: int) -> NDArray[np.int64]:
     return np.concatenate([np.arange(classes).repeat(2), rest])
 
 
-def features_of(labels: NDArray[np.int64]) -> NDArray[np.float32]:
-    """Non-negative and correlated, as a ResNet's are. The classes overlap, so training lasts."""
+def features_of(labels: NDArray[np.int64], apart: float) -> NDArray[np.float32]:
+    """Non-negative and correlated, as a ResNet's are. Class means lie `apart` deviations out."""
     random = np.random.default_rng(0)
-    codes = 0.4 * random.standard_normal((labels.max() + 1, RANK), np.float32)[labels]
+    codes = apart * random.standard_normal((labels.max() + 1, RANK), np.float32)[labels]
     codes += random.standard_normal(codes.shape, np.float32)
     features = codes @ (random.standard_normal((RANK, WIDTH), np.float32) / (2 * RANK**0.5))
     for rows in np.array_split(features, 64):

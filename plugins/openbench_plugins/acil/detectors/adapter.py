@@ -5,7 +5,12 @@ from typing import Any, ClassVar, Literal
 
 from torch import Tensor, nn
 
-from openbench.api import Batch, Detector, Labelled
+from openbench.api import Batch, Detector, Labelled, linear
+
+
+class _Linear(nn.Linear):
+    def forward(self, features: Tensor) -> Tensor:
+        return linear(features, self.weight, self.bias)
 
 
 class Adapter(Detector):
@@ -36,6 +41,6 @@ class Adapter(Detector):
 
     def _head(self, known: Labelled) -> nn.Module:
         weight, bias = known.head.weight, known.head.bias
-        head = nn.Linear(weight.shape[1], len(weight), device="meta")
+        head = _Linear(weight.shape[1], len(weight), device="meta")
         head.load_state_dict({"weight": weight, "bias": bias}, assign=True)
         return head if self.reads == "features" else nn.Sequential(nn.Flatten(), head)
