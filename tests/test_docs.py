@@ -12,8 +12,12 @@ ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks/speed/README.md"]
 
 
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
 def first_block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)[1]
+    return blocks(page, language)[0]
 
 
 def test_the_plugin_example_runs(cli):
@@ -22,9 +26,21 @@ def test_the_plugin_example_runs(cli):
     assert record["metrics"]["all"] > 30  # one cluster for everything scores 14
 
 
+def test_the_detector_example_runs(cli):
+    Path("means.py").write_text(blocks("docs/plugins.md", "python")[1])
+    records = cli.json(*shlex.split(blocks("docs/plugins.md", "sh")[1])[1:], "--json")
+    assert [record["metrics"]["saving_100"] > 0 for record in records] == [True, True]
+
+
+@pytest.mark.parametrize("block", blocks("docs/pool.md", "sh"))
+def test_the_pool_examples_run(cli, block):
+    for line in block.splitlines():
+        assert re.search("digits-lt|Wrote", cli(*shlex.split(line)[1:]).stdout)
+
+
 def test_the_scoring_example_runs(cli):
-    Path("predictions.csv").write_text(first_block("docs/protocol.md", "csv"))
-    assert cli.json(*shlex.split(first_block("docs/protocol.md", "sh"))[1:])["all"] == 100
+    Path("predictions.csv").write_text(first_block("docs/stream.md", "csv"))
+    assert cli.json(*shlex.split(first_block("docs/stream.md", "sh"))[1:])["all"] == 100
 
 
 def test_the_shipped_leaderboard_is_current(cli):
@@ -38,5 +54,8 @@ def test_links_and_options_exist(page):
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists()
     components = [("method", "sync-al"), ("oracle", "noisy"), ("encoder", "timm")]
+    components += [("method", name) for name in ("committee", "margin", "klmatching", "react")]
+    components += [("protocol", "pool"), ("protocol", "single-step"), ("learner", "acil")]
+    components += [("pretrainer", "moco")]
     options = {name for component in components for name in lookup(*component).options}
     assert set(re.findall(r"-o (\w+)=", text)) <= options | {"least"}

@@ -11,6 +11,7 @@ from timing import Job, Row, measure, row
 
 FLOORS = {"click": ["-c", "import click"], "torch": ["-c", "import torch"]}
 DIGITS = ["-m", "openbench", "run", "sync-al", "digits"]
+POOL = ["-m", "openbench", "run", "committee", "digits-lt"]
 CASES = [
     ("`openbench --help`", ["-m", "openbench", "--help"], "click", False),
     ("`openbench list`", ["-m", "openbench", "list"], "click", False),
@@ -20,6 +21,14 @@ CASES = [
     (
         "`openbench.run(...)`, the same",
         ["-c", "import openbench as o; o.run('sync-al', 'digits')"],
+        "torch",
+        True,
+    ),
+    ("`openbench run committee digits-lt`", POOL, "torch", True),
+    ("`openbench run committee digits-lt`", POOL, "torch", False),
+    (
+        "`openbench.run(...)`, the same",
+        ["-c", "import openbench as o; o.run('committee', 'digits-lt')"],
         "torch",
         True,
     ),

@@ -39,7 +39,7 @@ def command(method: str, file: Path, flags: str, device: str) -> tuple[float, fl
 
 def rows(places: Path, device: str) -> Iterator[Row]:
     for labels, flags, methods in (
-        (listed_labels(places), ROUNDS, ["committee", "committee-t"]),
+        (listed_labels(places), ROUNDS, ["committee"]),
         (power_law_labels(113_000, 2_917), LAST_ROUND, list(METHODS)),
     ):
         with tempfile.TemporaryDirectory() as folder:

@@ -15,10 +15,8 @@ ON_PLACES = ("detectors", "pool_sizes")
 
 
 @click.command()
-@click.option(
-    "--images",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help=f"A folder of at least 192 photographs, for: {', '.join(ON_IMAGES)}.",
+@click.argument(
+    "images", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 @click.option(
     "--places",
@@ -28,12 +26,15 @@ ON_PLACES = ("detectors", "pool_sizes")
 @click.option("--only", multiple=True, type=click.Choice(ON_IMAGES + ON_PLACES))
 @click.option("--device", default="cpu")
 def main(images: Path | None, places: Path | None, only: tuple[str, ...], device: str) -> None:
-    """Time the stages whose input is given, each beside its alternative."""
+    """Time the stages whose input is given, each beside its alternative.
+
+    IMAGES is a folder of at least 192 photographs.
+    """
     inputs: dict[str, object] = {}
     inputs |= dict.fromkeys(ON_IMAGES, read_folder(images).images) if images else {}
     inputs |= dict.fromkeys(ON_PLACES, places) if places else {}
     if not inputs or not inputs.keys() >= set(only):
-        raise click.UsageError("Give --images or --places, as the stages need.")
+        raise click.UsageError("Give IMAGES or --places, as the stages need.")
     last = None
     with tempfile.TemporaryDirectory() as os.environ["OPENBENCH_HOME"]:
         for name in only or inputs:
