@@ -1,7 +1,7 @@
 """Learning an encoder's weights from unlabelled images."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
@@ -14,7 +14,7 @@ class Unlabelled:
     """Images by position, in shuffled order."""
 
     size: int
-    images: Callable[[Sequence[int], int], list[Image]]  # with the shortest side that is needed
+    image: Callable[[int, int], Image]  # with the shortest side that is needed; it can be pickled
     seed: int
     digest: str  # names the images and the seed
     device: torch.device

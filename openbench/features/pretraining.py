@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 from PIL.Image import Image
 
-from openbench.api.benchmark import Benchmark
+from openbench.api.benchmark import Benchmark, ImageSource
 from openbench.api.pretraining import Pretrained, Unlabelled
 from openbench.data.images import decode
 from openbench.errors import UsageError
@@ -33,14 +34,16 @@ def pretrain(
     if dataset.features is not None:
         raise UsageError(f"{benchmark.name} holds features. Pretraining needs images.")
     require_space(out.parent, 1, out.name)
-    rows = np.random.default_rng(seed).permutation(len(dataset.images)).tolist()
     with ThreadPoolExecutor(torch.get_num_threads()) as threads:
         check_images(dataset.images, threads)
-
-        def images(ids: Sequence[int], side: int) -> list[Image]:
-            return list(threads.map(lambda i: decode(dataset.images[rows[i]], side), ids))
-
-        data = Unlabelled(len(rows), images, seed, digest(dataset.keys, seed), device)
-        result: Pretrained = found.create(options).train(data)
+    images = dataset.subset(np.random.default_rng(seed).permutation(len(dataset.images))).images
+    data = Unlabelled(
+        len(images), partial(_image, images), seed, digest(dataset.keys, seed), device
+    )
+    result: Pretrained = found.create(options).train(data)
     save_tensors(out, result.weights, {"pretraining": found.name})
     return result
+
+
+def _image(images: Sequence[ImageSource], position: int, side: int) -> Image:
+    return decode(images[position], side)

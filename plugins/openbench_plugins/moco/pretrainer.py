@@ -1,14 +1,12 @@
 """MoCo v2 (Chen et al., 2020), with the ACIL paper's settings."""
 
 import math
-import random
 import time
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from statistics import fmean
 from typing import Any
 
-import numpy as np
 import timm
 import torch
 
@@ -94,20 +92,13 @@ class MoCo(Pretrainer):
         return timm.create_model(self.model, num_classes=0, **size)
 
     def _epoch(self, epoch: int, model: Any, optimiser: Any, data: Unlabelled) -> float:
-        from lightly.transforms import MoCoV2Transform
+        from openbench_plugins.moco.views import Views
 
-        # Each epoch has its own seed, so a resumed training equals an unbroken one.
-        for seed in (torch.manual_seed, random.seed, np.random.seed):
-            seed(int(digest(data.seed, epoch)[:8], 16))
-        config, side = model.query[0].pretrained_cfg, self.image_size
-        blur = (0.1 * side / 224, 2 * side / 224)
-        views = MoCoV2Transform(
-            side, sigmas=blur, normalize={k: config[k] for k in ("mean", "std")}
-        )
-        size, losses = min(self.batch_size, data.size), []
-        for ids in torch.randperm(data.size)[: data.size // size * size].split(size):
-            pairs = map(views, data.images(ids.tolist(), side))
-            loss = model(*(torch.stack(v).to(data.device) for v in zip(*pairs, strict=True)))
+        config, losses = model.query[0].pretrained_cfg, []
+        views = Views(data, epoch, self.batch_size, self.image_size, config["mean"], config["std"])
+        for step, (first, second) in enumerate(views.batches()):
+            views.seed("groups", step)
+            loss = model(first.to(data.device), second.to(data.device))
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()

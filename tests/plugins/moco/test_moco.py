@@ -6,7 +6,7 @@ import timm
 import torch
 from safetensors.torch import load_file
 
-from openbench_plugins.moco import pretrainer
+from openbench_plugins.moco import pretrainer, views
 from openbench_plugins.moco.contrast import Contrast
 
 SMALL = {"model": "test_resnet", "image_size": 32, "batch_size": 16, "key_momentum": 0.9}
@@ -55,6 +55,16 @@ def test_a_resumed_training_equals_an_unbroken_one(cli, flags, photos, monkeypat
     resumed = train("b.safetensors")
     assert ran == [0, 1, 1, 2]
     assert all(torch.equal(resumed[name], unbroken[name]) for name in unbroken)
+
+
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
+def test_worker_processes_make_the_same_views(cli, flags, photos, monkeypatch):
+    options = flags(SMALL | {"epochs": 1})
+    cli("pretrain", "moco", photos, "--out", "a.safetensors", *options)
+    cli("cache", "clear", "training")
+    monkeypatch.setattr(views, "workers", lambda device: 1)
+    cli("pretrain", "moco", photos, "--out", "b.safetensors", *options)
+    torch.testing.assert_close(load_file("a.safetensors"), load_file("b.safetensors"))
 
 
 def test_mistakes_are_refused(cli, photos, blobs):
