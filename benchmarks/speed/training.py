@@ -12,10 +12,10 @@ def step(folded: bool, views: int, device: str) -> Job:
     import timm
     import torch
 
+    from openbench.api import Network, UnitLength, perceptron, supervised_contrastive
     from openbench.features.device import open_device
     from openbench_plugins.encoders.folded import cut
-    from openbench_plugins.sync.head import Head
-    from openbench_plugins.sync.losses import supervised_contrastive
+    from openbench_plugins.encoders.precision import fastest
 
     torch.manual_seed(0)
     backbone = timm.create_model(MODEL, num_classes=0).requires_grad_(False)
@@ -25,7 +25,9 @@ def step(folded: bool, views: int, device: str) -> Job:
         backbone, inputs = cut(backbone)[1], torch.randn(views, 198, 768).half()
     else:
         inputs = torch.randn(views, 3, 224, 224)
-    network = torch.nn.Sequential(backbone, Head(768, 2048, 384)).to(device)
+    head = perceptron(768, 2048, 2048, 384).append(UnitLength())
+    bfloat16 = folded and fastest(torch.device(device), transformer=True) == "bfloat16"
+    network = Network(backbone, head, bfloat16).to(device)
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     optimiser = torch.optim.SGD(weights, 0.01, momentum=0.9, fused=folded)
     labels = torch.randint(100, (views // 2,), device=device).repeat(2)

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from openbench.api.benchmark import Benchmark as Benchmark
     from openbench.api.benchmark import Dataset as Dataset
+    from openbench.api.contrastive import UnitLength as UnitLength
+    from openbench.api.contrastive import perceptron as perceptron
+    from openbench.api.contrastive import supervised_contrastive as supervised_contrastive
     from openbench.api.detector import Batch as Batch
     from openbench.api.detector import Detector as Detector
     from openbench.api.detector import Labelled as Labelled
@@ -15,6 +18,7 @@ if TYPE_CHECKING:
     from openbench.api.encoder import Backbone as Backbone
     from openbench.api.encoder import Encoder as Encoder
     from openbench.api.encoder import TextEncoder as TextEncoder
+    from openbench.api.exemplars import Exemplars as Exemplars
     from openbench.api.hooks import Component as Component
     from openbench.api.hooks import hookimpl as hookimpl
     from openbench.api.items import Examples as Examples
@@ -60,8 +64,10 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "api.benchmark": ["Benchmark", "Dataset"],
+    "api.contrastive": ["UnitLength", "perceptron", "supervised_contrastive"],
     "api.detector": ["Batch", "Detector", "Labelled", "class_means", "highest", "novelty"],
     "api.encoder": ["Backbone", "Encoder", "TextEncoder"],
+    "api.exemplars": ["Exemplars"],
     "api.hooks": ["Component", "hookimpl"],
     "api.items": ["Examples", "Items"],
     "api.learner": ["Classifier", "Learner"],

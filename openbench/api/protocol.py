@@ -38,6 +38,7 @@ class Inputs(ABC):
     digest: str  # names the encoder, its preprocessing and the layer
     augments: bool  # False for features computed elsewhere, which have one view
     tail: nn.Module | None = None
+    bfloat16: bool = False  # whether the encoder runs in it, and so training may
     has_backbone: bool = False  # whether the last three methods work
     pretraining: str | None = None  # as the encoder's weights name it
 

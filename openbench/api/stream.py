@@ -23,18 +23,22 @@ class Needs:
     tail: bool = False  # tune the encoder's last block, if it has one
     views: int | Literal["fresh"] = 0  # augmented views of each support image
     text: ClassText | None = None
+    labels: bool = False  # its oracle must name classes, and need not compare images
 
 
 class Network(nn.Module):
-    """The encoder's tail, if there is one, and a method's head."""
+    """The encoder's tail, if there is one, and a method's head.
 
-    def __init__(self, tail: nn.Module | None, head: nn.Module) -> None:
+    If `mixed`, it multiplies in bfloat16 while it trains. Weights and outputs stay in float32.
+    """
+
+    def __init__(self, tail: nn.Module | None, head: nn.Module, mixed: bool = False) -> None:
         super().__init__()
-        self.tail = tail
-        self.head = head
+        self.tail, self.head, self.mixed = tail, head, mixed
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return self.head(inputs if self.tail is None else self.tail(inputs))
+        with torch.autocast(inputs.device.type, torch.bfloat16, self.mixed and self.training):
+            return self.head(inputs if self.tail is None else self.tail(inputs)).float()
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,7 @@ class Support:
     digest: str  # names all of the above, with the images and the encoder
     _tail: nn.Module | None
     _read: Callable[[Sequence[View]], Tensor]
+    bfloat16: bool = False  # whether the encoder runs in it, and so its networks train in it
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -64,7 +69,7 @@ class Support:
 
     def network(self, head: nn.Module) -> Network:
         """A head on a new copy of the encoder's tail."""
-        return Network(deepcopy(self._tail), head).to(self.labels.device)
+        return Network(deepcopy(self._tail), head, self.bfloat16).to(self.labels.device)
 
     def augmented(self, index: Tensor, count: int) -> Tensor:
         """A network's inputs for `count` random views of each image, one whole batch after another.
@@ -121,3 +126,9 @@ class StreamMethod(Method, ABC):
     @abstractmethod
     def assign(self, item: Item) -> int:
         """The item's cluster, for good. Ids 0 to L - 1 stand for the L known classes."""
+
+    def gauges(self) -> dict[str, float]:
+        """Figures of its own, such as a buffer's size. Read along the stream, they become curves,
+        and their last values metrics.
+        """
+        return {}

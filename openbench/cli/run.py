@@ -24,9 +24,16 @@ from openbench.cli import shared
     callback=shared.key_values,
     help="Run with each of an option's values.",
 )
+@click.option(
+    "--tune",
+    multiple=True,
+    metavar="KEY[=A,B]",
+    callback=shared.keys_or_values,
+    help="Pick a stream method's option on the validation split first.",
+)
 @click.option("--protocol", metavar="NAME", help="By default the method's own.")
 @click.option("--oracle", metavar="NAME", help="Who answers the methods that ask.")
-@click.option("--split", metavar="NAME", help="One of the benchmark's splits.")
+@click.option("--split", metavar="NAME", help="One of the benchmark's splits, or validation.")
 @click.option("--known", metavar="N", help="Take the first N classes as known.")
 @click.option("--order", metavar="shuffled|file", help="The stream's order.  [default: shuffled]")
 @click.option("--batch", metavar="N", help="Labels in each of a pool's rounds.")
@@ -40,6 +47,7 @@ def command(
     seeds: str,
     options: dict[str, str],
     sweep: dict[str, str],
+    tune: dict[str, str],
     as_json: bool,
     force: bool,
     dry_run: bool,
@@ -63,14 +71,15 @@ def command(
         seeds=parse_seeds(seeds),
         options=options | {key: value for key, value in named.items() if value is not None},
         sweep={key: listed(values) for key, values in sweep.items()},
+        tune={key: listed(values) for key, values in tune.items()},
         **flags,
     )
-    from openbench.runs.planning import describe_runs, plan
-    from openbench.runs.runner import finished, run_all
+    from openbench.runs.planning import describe_runs
+    from openbench.runs.runner import carry_out, finished, first_runs
 
     with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
-        runs = plan(request)
-        records = [] if dry_run else run_all(runs, force)
+        runs = first_runs(request) if dry_run else []
+        records = [] if dry_run else carry_out(request, force)
     if dry_run:
         states = ["to do" if force or not finished(run) else "finished" for run in runs]
         if as_json:

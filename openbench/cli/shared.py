@@ -17,6 +17,12 @@ def key_values(_: click.Context, flag: click.Parameter, given: tuple[str, ...]) 
     return pairs
 
 
+def keys_or_values(
+    context: click.Context, flag: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    return key_values(context, flag, tuple(text if "=" in text else f"{text}=" for text in given))
+
+
 def benchmark_names(text: str) -> list[str]:
     """A path's runs go by its last part."""
     return [Path(name.strip()).name for name in text.split(",") if name.strip()]

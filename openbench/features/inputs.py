@@ -45,6 +45,7 @@ class Embedded(Inputs):
         self._frozen_tail = embedder.encoder.tail()
         self.tail = self._frozen_tail if trunk else None
         self.digest = digest(embedder.digest, self.tail is not None)
+        self.bfloat16 = embedder.facts.get("precision") == "bfloat16"
         self.has_backbone = type(embedder.encoder).backbone is not Encoder.backbone
         self.pretraining = embedder.facts.get("pretraining")
         self._tokens = Store(cache("tokens", embedder.digest[:32]))

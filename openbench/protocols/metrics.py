@@ -17,14 +17,11 @@ def stream_metrics(
     `known` marks the items of known classes. For `known_accuracy`, a prediction is right when it
     equals the label.
     """
-    strict = _matched(labels, predictions, known)
     greedy = np.zeros_like(known)
     for part in (known, ~known):
         greedy[part] = _matched(labels[part], predictions[part], known[part])
     return {
-        "all": _percent(strict),
-        "old": _percent(strict[known]),
-        "new": _percent(strict[~known]),
+        **strict_accuracies(labels, predictions, known),
         "greedy_all": _percent(greedy),
         "greedy_old": _percent(greedy[known]),
         "greedy_new": _percent(greedy[~known]),
@@ -33,6 +30,11 @@ def stream_metrics(
         "queries": queries,
         "comparisons": comparisons,
     }
+
+
+def strict_accuracies(labels: Ids, predictions: Ids, known: Mask) -> dict[str, float | None]:
+    right = _matched(labels, predictions, known)
+    return {"all": _percent(right), "old": _percent(right[known]), "new": _percent(right[~known])}
 
 
 def _matched(labels: Ids, predictions: Ids, known: Mask) -> Mask:

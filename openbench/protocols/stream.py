@@ -1,7 +1,7 @@
 """The stream protocol of on-the-fly category discovery."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -11,12 +11,13 @@ import torch
 from torch import Tensor
 
 from openbench.api.options import option
-from openbench.api.protocol import Inputs, Outcome, Protocol, Trace, Trial
+from openbench.api.protocol import Curves, Inputs, Outcome, Protocol, Trace, Trial
 from openbench.api.stream import BATCH, Item, Network, StreamMethod, Support
 from openbench.data.splits import Rows, make_split
 from openbench.errors import UsageError
 from openbench.progress import track
 from openbench.protocols.metrics import stream_metrics
+from openbench.protocols.stream_curves import GAUGE, checkpoints, gauges, stream_curves
 from openbench.storage.digests import digest
 
 MOST_VIEWS = 200
@@ -31,7 +32,9 @@ class Stream(Protocol):
 
     version: ClassVar[int] = 1
 
-    split: str | None = option(None, "One of the benchmark's splits; by default its first.")
+    split: str | None = option(
+        None, "One of the benchmark's splits, by default its first; or 'validation'."
+    )
     known: int | None = option(None, "Take the first N classes as known instead.", at_least=2)
     order: Literal["shuffled", "file"] = option(
         "shuffled", "Class-sorted files give the labels away; 'file' is for comparing with papers."
@@ -40,9 +43,11 @@ class Stream(Protocol):
     def plan(self, trial: Trial) -> tuple[dict[str, Any], dict[str, str]]:
         if not isinstance(trial.method, StreamMethod):
             raise UsageError(f"The stream protocol cannot run {type(trial.method).__name__}.")
-        if trial.oracle and not trial.oracle.compares:
-            raise UsageError("This oracle cannot say 'same class?'. Use --oracle same-class.")
         self._method, self._needs = trial.method, trial.method.needs()
+        if trial.oracle and self._needs.labels and not trial.oracle.names_classes:
+            raise UsageError("This oracle cannot say 'which class?'. Use --oracle which-class.")
+        if trial.oracle and not self._needs.labels and not trial.oracle.compares:
+            raise UsageError("This oracle cannot say 'same class?'. Use --oracle same-class.")
         if self._needs.views != "fresh" and self._needs.views > MOST_VIEWS:
             raise UsageError(f"At most {MOST_VIEWS} views are cached. Use -o views=fresh for more.")
         self._split = split = make_split(trial.benchmark, self.split, self.known)
@@ -51,12 +56,14 @@ class Stream(Protocol):
         self._digests: dict[str, str] = {}
         if self._needs.text:
             self._text, self._digests["text"] = trial.text(self._needs.text, self._names)
-        setting = {
+        setting: dict[str, Any] = {
             "split": split.name,
             "support": digest(split.support.tolist()),
             "order": self.order,
             "budget": trial.oracle.allowance(len(split.known)) if trial.oracle else 0,
         }
+        if self._needs.labels:  # one oracle may answer either question, and this one is worth more
+            setting["question"] = "which-class"
         return setting, dict(self._digests)
 
     def run(self, trial: Trial) -> Outcome:
@@ -75,21 +82,23 @@ class Stream(Protocol):
             support = self._support(trial, inputs, labels[split.support])
             views = range(0 if support.views == "fresh" else 1 + support.views)
             reused = [(row, view) for row in split.support.tolist() for view in views]
-            inputs.prepare(reused, once=[(row, 0) for row in range(len(labels))])
+            inputs.prepare(reused, once=[(row, 0) for row in split.query.tolist()])
 
         with trial.stage("fit"):
             if oracle:
-                oracle.start(arrived.__getitem__, len(split.known), trial.seed)
+                oracle.start(_anonymous(arrived, len(split.known)), len(split.known), trial.seed)
                 method.oracle = oracle
             network = method.fit(support)
 
         with trial.stage("stream"):
             ahead = _outputs(network or support.network(torch.nn.Identity()), inputs, query)
-            predictions = []
+            predictions, readings, stops = [], [], checkpoints(len(query))
             for row, features in zip(track(query.tolist(), "Streaming"), ahead, strict=True):
                 item = Item(len(arrived), features)
                 arrived[item.id] = int(labels[row])
                 predictions.append(operator.index(method.assign(item)))
+                if len(predictions) in stops:
+                    readings.append({**method.gauges(), "queries": oracle.queries if oracle else 0})
 
         trace = {
             "rows": query,
@@ -97,13 +106,20 @@ class Stream(Protocol):
             "known": labels[query] < len(split.known),
             "predictions": np.array(predictions, dtype=np.int64),
             "spent": np.array([oracle.queries, oracle.comparisons] if oracle else [0, 0]),
+            **{GAUGE + k: np.array([r.get(k, np.nan) for r in readings]) for k in readings[-1]},
         }
         return Outcome(trace, _training(network))
 
     @staticmethod
     def score(trace: Trace) -> dict[str, float | None]:
         spent = trace["spent"].tolist()
-        return stream_metrics(trace["labels"], trace["predictions"], trace["known"], *spent)
+        metrics = stream_metrics(trace["labels"], trace["predictions"], trace["known"], *spent)
+        # Ours come last, so that no gauge can stand in for a score.
+        return metrics | {name: values[-1] for name, values in gauges(trace).items()} | metrics
+
+    @staticmethod
+    def curves(trace: Trace) -> Curves:
+        return stream_curves(trace)
 
     def _support(self, trial: Trial, inputs: Inputs, labels: Rows) -> Support:
         rows = self._split.support.tolist()
@@ -123,7 +139,14 @@ class Stream(Protocol):
             ),
             _tail=inputs.tail,
             _read=read,
+            bfloat16=inputs.bfloat16,
         )
+
+
+def _anonymous(classes: Mapping[int, int], known: int) -> Callable[[int], int]:
+    """Novel classes are numbered as they are asked about, so a label hints at no other class."""
+    numbers = {label: label for label in range(known)}
+    return lambda item: numbers.setdefault(classes[item], len(numbers))
 
 
 def _outputs(network: Network, inputs: Inputs, rows: Rows) -> Iterator[Tensor]:

@@ -28,6 +28,7 @@ class Option:
     default: Any
     help: str = ""
     bounds: tuple[float | None, float | None] = (None, None)
+    tries: tuple[object, ...] = ()
 
     @property
     def accepts(self) -> str:
@@ -77,7 +78,7 @@ def options_of(cls: type) -> dict[str, Option]:
             hint = hints[field.name]
             types = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
             default = None if field.default is MISSING else field.default
-            about = {key: field.metadata[key] for key in {"help", "bounds"} & set(field.metadata)}
+            about = {k: v for k, v in field.metadata.items() if k in ("help", "bounds", "tries")}
             options[field.name] = Option(field.name, types, default, **about)
     return options
 

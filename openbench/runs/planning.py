@@ -13,6 +13,7 @@ from openbench.api.benchmark import Benchmark, Dataset
 from openbench.api.protocol import Inputs, Protocol, Trial
 from openbench.data.benchmarks import find_benchmark, load_benchmark
 from openbench.data.definitions import Definition
+from openbench.data.splits import VALIDATION, parent_of
 from openbench.errors import UnknownNameError, UsageError
 from openbench.features.device import open_device
 from openbench.features.embedder import Embedder
@@ -85,9 +86,10 @@ def _check(request: Request, components: list[Found], sources: list[Definition |
     for options in request.option_sets():
         check_options(options, components)
         for source in sources:
-            split = options.get("split")
+            split = parent_of(options.get("split"))
             if split and isinstance(source, Definition) and split not in (source.splits or [split]):
-                raise UnknownNameError(f"split of {source.name}", split, source.splits)
+                choices = [*source.splits, VALIDATION]
+                raise UnknownNameError(f"split of {source.name}", split, choices)
 
 
 def _plan_one(

@@ -17,6 +17,7 @@ from openbench.runs.planning import Run, describe_runs, plan
 from openbench.runs.provenance import provenance
 from openbench.runs.records import Results, read_record, save_record
 from openbench.runs.request import Request, listed, parse_seeds
+from openbench.runs.tuning import Tuning
 from openbench.storage.files import require_space
 
 
@@ -27,6 +28,7 @@ def run(
     seeds: int | str | Iterable[int] = 0,
     options: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Sequence[Any]] | None = None,
+    tune: str | Iterable[str] | Mapping[str, Sequence[Any]] = (),
     data: str | Path | None = None,
     encoder: str | None = None,
     device: str | None = None,
@@ -47,16 +49,31 @@ def run(
         seeds=parse_seeds(seeds),
         options={**(options or {}), **more_options},
         sweep={name: listed(values) for name, values in (sweep or {}).items()},
+        tune={
+            name: listed(tune[name]) if isinstance(tune, Mapping) else [] for name in listed(tune)
+        },
         data=Path(data).expanduser() if data else None,
         encoder=encoder,
         device=device,
         protocol=protocol,
         oracle=oracle,
     )
-    return run_all(plan(request), force)
+    return carry_out(request, force)
 
 
-def run_all(runs: list[Run], force: bool) -> Results:
+def carry_out(request: Request, force: bool) -> Results:
+    if not request.tune:
+        return _run_all(plan(request), force)
+    tuning = Tuning(request)
+    return _run_all(tuning.chosen(_run_all(tuning.trials, force)), force)
+
+
+def first_runs(request: Request) -> list[Run]:
+    """Those that are known beforehand: with tuning, its trials."""
+    return Tuning(request).trials if request.tune else plan(request)
+
+
+def _run_all(runs: list[Run], force: bool) -> Results:
     """Empties `runs` as it goes, so that finished methods do not pile up in memory."""
     results, names = Results(), describe_runs(runs)
     for number, name in enumerate(names, 1):

@@ -24,12 +24,15 @@ def epochs(monkeypatch):
     return trained
 
 
+@pytest.mark.parametrize("method", ["sync", "phe"])
 def test_an_interrupted_training_resumes_to_the_same_weights(
-    photos, quick, home, epochs, monkeypatch
+    photos, quick, home, epochs, monkeypatch, method
 ):
+    quick = quick if method == "sync" else {"epochs": 3, "head_width": 32}
+
     def run():
         epochs.clear()
-        (record,) = openbench.run("sync", photos, encoder="pixels", **quick)
+        (record,) = openbench.run(method, photos, encoder="pixels", **quick)
         (file,) = home.glob("cache/training/*")
         return record.metrics, {name: w.clone() for name, w in load_file(file).items()}
 
@@ -38,7 +41,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights(
     monkeypatch.setattr(training, "CHECKPOINT_EVERY_SECONDS", -1)
     epochs[:] = [0, 1, None]
     with pytest.raises(KeyboardInterrupt):
-        openbench.run("sync", photos, encoder="pixels", **quick)
+        openbench.run(method, photos, encoder="pixels", **quick)
     assert not list(home.glob("runs/*/*"))
     resumed_metrics, resumed_weights = run()
     assert epochs == [2]

@@ -5,8 +5,9 @@ import pytest
 import torch
 
 import openbench
-from openbench.api import StreamMethod
+from openbench.api import Needs, StreamMethod
 from openbench.protocols.oracles import Noisy, SameClass
+from openbench.protocols.stream import Stream
 from openbench.runs.records import record_path
 
 
@@ -81,6 +82,46 @@ def test_the_oracle_knows_nothing_of_items_to_come(blobs):
 
     with pytest.raises(KeyError):
         openbench.run(Peek, blobs)
+
+
+def test_a_label_says_nothing_of_the_classes_not_asked_about(blobs):
+    answers = []
+
+    class Ask(StreamMethod):
+        default_oracle = "which-class"
+
+        def needs(self):
+            return Needs(labels=True)
+
+        def fit(self, support):
+            pass
+
+        def assign(self, item):
+            answers.append(self.oracle.label(item.id))
+            return answers[-1]
+
+        def gauges(self):
+            return {"answers": len(answers), "all": 0}
+
+    (record,) = openbench.run(Ask, blobs, known=2, budget=200)
+    assert list(dict.fromkeys(answer for answer in answers if answer >= 2)) == [2, 3, 4, 5]
+    assert record.metrics["all"] == record.metrics["known_accuracy"] == 100
+    assert record.curves["answers"] == record.curves["queries"] == list(range(10, 201, 10))
+    with pytest.raises(openbench.UsageError, match="--oracle which-class"):
+        openbench.run(Ask, blobs, oracle="same-class")
+
+
+def test_the_curves_score_the_stream_so_far():
+    labels, predictions = np.array([0, 0, 1, 1]), np.array([5, 5, 5, 6])
+    curves = Stream.curves({"labels": labels, "predictions": predictions, "known": labels == 0})
+    assert curves == {
+        "items": [1, 2, 3, 4],
+        "all": [100, 100, 66.667, 75],
+        "old": [100] * 4,
+        "new": [None, None, 0, 50],
+        "clusters": [1, 1, 1, 2],
+        "classes": [1, 1, 2, 2],
+    }
 
 
 def test_the_oracle_counts_and_stops_at_its_budget():

@@ -72,7 +72,7 @@ def test_every_record_follows_from_its_trace(leader, blobs, home):
         record, trace = read_record(path), dict(np.load(path.with_suffix(".npz")))
         protocol = lookup("protocol", record.setting["protocol"]).cls
         assert record.metrics == pytest.approx(protocol.score(trace))
-        curves = protocol.curves(trace).items()
+        curves = protocol.curves(trace).items() if record.format > 1 else ()
         assert record.curves == {name: pytest.approx(values, abs=2e-3) for name, values in curves}
 
 

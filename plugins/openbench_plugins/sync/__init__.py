@@ -20,4 +20,16 @@ def openbench_components() -> list[Component]:
             f"{__name__}.active:SynCAL",
             "SynC that asks 'same class?' before it founds a cluster",
         ),
+        Component(
+            "method",
+            "oacd-uncertainty",
+            f"{__name__}.baselines:Uncertainty",
+            "SynC's classifier, asking for the class below a constant similarity",
+        ),
+        Component(
+            "method",
+            "oacd-margin",
+            f"{__name__}.baselines:Margin",
+            "SynC's classifier, asking for the class below a constant margin",
+        ),
     ]

@@ -6,8 +6,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from openbench.api import Item, option
-from openbench_plugins.sync.exemplars import Exemplars
+from openbench.api import Exemplars, Item, option
 from openbench_plugins.sync.method import SynC
 
 
@@ -53,3 +52,6 @@ class SynCAL(SynC):
                 return cluster
         self._representatives.append(item.id)
         return super().place_outlier(item, ranks)
+
+    def gauges(self) -> dict[str, float]:
+        return super().gauges() | {"buffer": len(self._confusing)}

@@ -4,16 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
-from openbench.api import Objective
-
-
-def supervised_contrastive(vectors: Tensor, labels: Tensor, temperature: float) -> Tensor:
-    """Eq. 1: each vector's positives are the others of its class."""
-    itself = torch.eye(len(labels), dtype=torch.bool, device=labels.device)
-    logits = vectors @ vectors.T / temperature
-    positive = (labels[:, None] == labels) & ~itself
-    pull = (logits * positive).sum(dim=1) / positive.sum(dim=1)
-    return (logits.masked_fill(itself, -torch.inf).logsumexp(dim=1) - pull).mean()
+from openbench.api import Objective, supervised_contrastive
 
 
 def anchored_contrastive(z: Tensor, labels: Tensor, anchors: Tensor, temperature: float) -> Tensor:

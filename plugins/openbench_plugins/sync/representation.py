@@ -4,18 +4,22 @@ from dataclasses import dataclass
 from typing import Literal
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from openbench.api import ClassText, Needs, Network, Support, Training, UsageError, option
-from openbench_plugins.sync.head import Head
+from openbench.api import (
+    ClassText,
+    Needs,
+    Network,
+    Support,
+    Training,
+    UnitLength,
+    UsageError,
+    option,
+    perceptron,
+)
 from openbench_plugins.sync.losses import SynCLoss
 
 WIDTH_WITHOUT_TEXT = 384  # the default text encoder's, so that ablations differ in the loss alone
-
-
-class UnitLength(nn.Module):
-    def forward(self, features: Tensor) -> Tensor:
-        return nn.functional.normalize(features, dim=1)
 
 
 @dataclass
@@ -51,7 +55,8 @@ class Representation(ClassText, Training):
         """The trained network, and the support images whose plain view it has never seen."""
         trained, unseen = _set_aside(support)
         width = WIDTH_WITHOUT_TEXT if support.text is None else support.text.shape[1]
-        head = Head(support.width, self.head_width, width)
+        head = perceptron(support.width, self.head_width, self.head_width, width)
+        head.append(UnitLength())
         network = support.network(head.requires_grad_(self.train_head or not support.has_tail))
         warmup = self.prototype_warmup if self.image_loss or self.text_loss else 0
         loss = SynCLoss(

@@ -6,9 +6,11 @@ import torch
 
 import openbench
 from openbench.api import Item
-from openbench.protocols.oracles import SameClass
+from openbench.protocols.oracles import SameClass, WhichClass
 from openbench_plugins.sync.active import SynCAL
+from openbench_plugins.sync.agreement import neighbour_agreement
 from openbench_plugins.sync.alignment import Aligner
+from openbench_plugins.sync.baselines import Margin, Uncertainty
 from openbench_plugins.sync.method import SynC
 from openbench_plugins.sync.thresholds import adaptive_thresholds
 
@@ -23,7 +25,7 @@ def at(degrees):
 
 def stream(method, angles, truth=None, budget=None):
     if truth:
-        method.oracle = SameClass(budget)
+        method.oracle = (WhichClass if method.needs().labels else SameClass)(budget)
         method.oracle.start((LABELS + truth).__getitem__, known_classes=2, seed=0)
     method.start(at(ANGLES), torch.tensor(LABELS), torch.arange(6), seed=0)
     return [method.assign(Item(6 + t, at(angle))) for t, angle in enumerate(angles)]
@@ -73,9 +75,33 @@ def test_only_the_top_k_are_shown():
     assert stream(SynCAL(g=1, align=False, top_k=2), [20], [1]) == [1]
 
 
+def test_the_baselines_ask_for_the_class_and_found_only_new_ones_while_they_can():
+    options = {"align": False, "similarity": "cosine"}
+    method = Uncertainty(confidence=0.9, **options)  # within 26 degrees
+    assert stream(method, [20, 40, 180, 230, 190, 300], [0, 1, 7, 7, 7, 7], 3) == [0, 1, 2, 2, 2, 3]
+    assert (method.oracle.queries, method.oracle.comparisons) == (3, 0)
+    assert stream(Margin(margin=0.05, **options), [40, 44, 46, 200], [1, 1, 7, 7]) == [0, 1, 2, 1]
+
+
+def test_the_agreement_on_a_worked_case():
+    # Five classes vary along one line by 1, 2, 3, 4 and 20, so none is near the last in covariance.
+    features = torch.tensor([[s * sign] for s in (1.0, 2, 3, 4, 20) for sign in (1, -1)])
+    text = at([0, 10, 50, 100, 105])  # the fourth alone is nearest to the last
+    assert neighbour_agreement(text, features, torch.arange(10) // 2) == 80
+
+
+def test_a_record_has_the_buffers_growth_and_the_agreement(blobs, quick, text_model):
+    options = quick | {"text_loss": True, "text_encoder": text_model, "agreement": True, "g": 0.5}
+    (record,) = openbench.run("sync-al", blobs, known=4, **options)
+    buffer = record.curves["buffer"]
+    assert buffer == sorted(buffer)
+    assert 0 < buffer[-1] == record.metrics["buffer"] <= record.metrics["queries"]
+    assert record.metrics["agreement"] == 100  # each known class has just three others
+
+
 def test_without_a_budget_sync_al_is_sync(blobs, quick):
     plain, active = openbench.run("sync,sync-al", blobs, budget=0, **quick)
-    assert plain.metrics == active.metrics
+    assert plain.metrics | {"buffer": 0} == active.metrics
 
 
 def test_well_separated_classes_never_share_a_cluster(blobs, quick, home):

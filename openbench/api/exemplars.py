@@ -7,7 +7,7 @@ from torch import Tensor
 class Exemplars:
     """Kept in one matrix that doubles when full, so that a look-up is one product."""
 
-    def __init__(self, rows: Tensor, thresholds: Tensor, by_excess: bool) -> None:
+    def __init__(self, rows: Tensor, thresholds: Tensor, by_excess: bool = False) -> None:
         self.by_excess = by_excess
         self._rows, self._thresholds = rows.clone(), thresholds.clone()
         self.rows, self.thresholds = self._rows, self._thresholds
@@ -20,7 +20,7 @@ class Exemplars:
         return torch.addmv(self.thresholds, self.rows, z, beta=-1 if self.by_excess else 0)
 
     def accepting(self, ranks: Tensor) -> int | None:
-        """The best ranked row, if z reaches its threshold."""
+        """The best ranked row, the earliest of equals, if z reaches its threshold."""
         best, row = ranks.max(dim=0)
         return int(row) if best >= (0 if self.by_excess else self.thresholds[row]) else None
 
@@ -31,3 +31,10 @@ class Exemplars:
             self._thresholds = torch.cat([self.thresholds, row.new_empty(count + 1)])
         self._rows[count], self._thresholds[count] = row, threshold
         self.rows, self.thresholds = self._rows[: count + 1], self._thresholds[: count + 1]
+
+    def lead(self, z: Tensor) -> int:
+        """The row that accepts z. If none does, z becomes one, with the threshold of the last."""
+        if (row := self.accepting(self.rank(z))) is not None:
+            return row
+        self.add(z, self.thresholds[-1])
+        return len(self) - 1
