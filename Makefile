@@ -19,7 +19,7 @@ format: .venv/installed
 
 leaderboards: .venv/installed
 	$(BIN)/openbench leaderboard --from leaderboards --format markdown > leaderboards/README.md
-	$(BIN)/openbench plot --from leaderboards --out leaderboards/coverage.png
+	$(BIN)/openbench plot cifar100-lt,plankton --from leaderboards --out leaderboards/coverage.png
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

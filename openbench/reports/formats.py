@@ -9,7 +9,7 @@ from openbench.api.record import Record
 from openbench.reports.columns import layout_of
 from openbench.reports.leaderboard import Board
 from openbench.reports.tables import TextTable
-from openbench.runs.names import distinct_names
+from openbench.runs.names import distinct_names, shown
 
 RIVAL = "new_classes by "
 
@@ -65,7 +65,7 @@ def board_titles(boards: Sequence[Board]) -> list[str]:
         title = _title(board)
         twins = [other.setting for other in boards if _title(other) == title]
         differing = [k for k, v in board.setting.items() if any(t.get(k) != v for t in twins)]
-        titles.append(title + "".join(f", {k} {_brief(board.setting[k])}" for k in differing))
+        titles.append(title + "".join(f", {k} {shown(board.setting[k])}" for k in differing))
     return titles
 
 
@@ -103,11 +103,6 @@ def _title(board: Board) -> str:
     elif setting.get("oracle") not in (None, "which-class"):
         parts.append(f"{setting['oracle']} oracle")
     return f"{board.benchmark}: {', '.join(parts)}"
-
-
-def _brief(value: object) -> str:
-    """A digest is cut short."""
-    return str(value) if len(str(value)) < 32 else str(value)[:8]
 
 
 def _by_share(curves: Mapping[str, Sequence[float | None]], title: str) -> TextTable:

@@ -1,5 +1,6 @@
 """Naming runs by their method and by the options that set them apart."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,8 +10,13 @@ Identity = Mapping[str, Any]  # a record's fields
 
 def label(method: str, changed: dict[str, Any]) -> str:
     """A method with the options that are not at their defaults, as `-o` would take them."""
-    shown = {k: str(v).lower() if isinstance(v, bool) else v for k, v in changed.items()}
-    return " ".join([method, *(f"{name}={value}" for name, value in shown.items())])
+    return " ".join([method, *(f"{name}={shown(value)}" for name, value in changed.items())])
+
+
+def shown(value: object) -> str:
+    """As it would be typed, except that a digest is cut short."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    return text[:8] if re.fullmatch("[0-9a-f]{32,}", text) else text
 
 
 def distinct_options(runs: Sequence[Identity]) -> list[dict[str, Any]]:

@@ -58,3 +58,10 @@ def test_names_stay_text(record, cli):
     assert name in show("json")
     assert r"| =\[red\]a\|\<b\>\_ |" in show("markdown")
     assert next(csv.DictReader(io.StringIO(show("csv"))))["method"] == f"'{name}"
+
+
+def test_a_streams_plot_has_the_true_count_and_the_buffer(cli, flags, quick, blobs, tmp_path):
+    cli("run", "sync-al,slc", blobs, *flags(quick))
+    cli("plot", "blobs.npz", "--out", "plot.svg")
+    drawn = (tmp_path / "plot.svg").read_text()
+    assert [drawn.count(text) for text in ("True classes", "Confusion buffer")] == [2, 1]

@@ -26,5 +26,5 @@ def test_the_plot_shows_names_as_text(cli, tail):
     Path("r.json").write_text(to_json(replace(record, method=r"_$\oops{$<b>")))
     cli("plot", "--from", "r.json", "--out", "plot.svg")
     assert r"_$\oops{$&lt;b&gt;" in Path("plot.svg").read_text()
-    assert "no pool runs" in cli.refusal("plot", "cub-crops", "--out", "plot.png")
+    assert "no runs with curves" in cli.refusal("plot", "cub", "--out", "plot.png")
     assert "must end in" in cli.refusal("plot", "--out", "plot.json")
