@@ -24,13 +24,13 @@ CHUNK_BYTES = 1 << 16
 DAMAGE = (RuntimeError, tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, lzma.LZMAError)
 
 
-def download_path(url: str) -> Path:
-    return home("data", Path(urlsplit(url).path).name)
+def download_path(url: str, subfolder: str = "") -> Path:
+    return home("data", subfolder, Path(urlsplit(url).path).name)
 
 
-def download(url: str, sha256: str, size: int) -> Path:
+def download(url: str, sha256: str, size: int, subfolder: str = "") -> Path:
     """Fetch a file once, taking up where an earlier attempt stopped."""
-    target = download_path(url)
+    target = download_path(url, subfolder)
     partial = target.with_name(f"{target.name}.partial")
     remedy = f"Try again, or get {target.name} yourself and pass it with --data."
     with FileLock(f"{target}.lock"):
@@ -69,16 +69,17 @@ def _fetch_rest(url: str, partial: Path, size: int) -> None:
                     break
 
 
-def unpack(archive: Path) -> Path:
-    """The folder that holds a tar or zip archive's content."""
-    folder = cache("unpacked", file_digests([archive])[0][:32])
+def unpack(*archives: Path) -> Path:
+    """The one folder that holds the content of some tar or zip archives."""
+    folder = cache("unpacked", "-".join(name[:32] for name in file_digests(archives)))
     scratch = folder.with_suffix(".partial")
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
             try:
-                _extract(archive, scratch)
+                for archive in archives:
+                    _extract(archive, scratch)
                 scratch.rename(folder)
             except DAMAGE as error:
                 reason = str(error).partition("\n")[0].rstrip(":")

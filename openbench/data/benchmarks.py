@@ -91,7 +91,8 @@ def whereabouts(found: Definition) -> str:
     if path := _location(found):
         return str(path) if path.exists() else f"{path} (gone)"
     if found.download:
-        return f"{decimal(found.download['size'])}, downloaded on first use"
+        size = sum(archive["size"] for archive in found.download)
+        return f"{decimal(size)}, downloaded on first use"
     return f"not here: openbench data get {found.name} --data PATH"
 
 
@@ -99,9 +100,17 @@ def _location(found: Definition) -> Path | None:
     """Where a benchmark's data was last said to be, or was downloaded to."""
     if (note := _note(found.name)).exists():
         return Path(note.read_text("utf-8"))
-    if found.download and (archive := download_path(found.download["url"])).exists():
-        return archive
-    return None
+    archives = _downloads(found)
+    return archives[0] if archives and all(archive.exists() for archive in archives) else None
+
+
+def _downloads(found: Definition) -> list[Path]:
+    return [download_path(archive["url"], _subfolder(found)) for archive in found.download]
+
+
+def _subfolder(found: Definition) -> str:
+    """The parts of a dataset have names like images.tar.gz, which another's may share."""
+    return found.name if len(found.download) > 1 else ""
 
 
 def get_data(found: Definition, data: Path | None) -> Benchmark:
@@ -121,11 +130,17 @@ def _note(name: str) -> Path:
 
 
 def _folder(found: Definition, data: Path | None) -> Path:
-    path = data or _location(found) or (download(**found.download) if found.download else None)
+    path = data or _location(found)
+    if path is None and found.download:
+        path, *_ = [download(**part, subfolder=_subfolder(found)) for part in found.download]
     if path is None or not path.exists():
         problem = f"There is nothing at {path}" if path else f"{found.name} has no download"
         raise UsageError(
             f"{problem}. Give the archive or folder with --data PATH, or once and for all with "
             f"`openbench data get {found.name} --data PATH`. {found.source}".strip()
         )
+    # A dataset in several archives is given as any one of them, or as their folder.
+    parts = [(path if path.is_dir() else path.parent) / part.name for part in _downloads(found)]
+    if len(parts) > 1 and (path.is_dir() or path in parts) and all(map(Path.is_file, parts)):
+        return unpack(*parts)
     return path.absolute() if path.is_dir() else unpack(path)

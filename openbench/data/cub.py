@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 
 from openbench.api.benchmark import Dataset
+from openbench.data.layouts import locate, require_images
 from openbench.data.names import readable
-from openbench.errors import UsageError, abridged
+from openbench.errors import UsageError
 
 LISTS = ("images.txt", "image_class_labels.txt", "train_test_split.txt", "classes.txt")
 
 
 def read(folder: Path) -> Dataset:
     """The folder is CUB_200_2011, or lies up to two levels above it."""
-    patterns = ("images.txt", "*/images.txt", "*/*/images.txt")
-    root = next((file.parent for p in patterns for file in sorted(folder.glob(p))), folder)
+    root = listing.parent if (listing := locate(folder, "images.txt", depth=2)) else folder
     if absent := [name for name in (*LISTS, "images") if not (root / name).exists()]:
         raise UsageError(
             f"{root} is not laid out as CUB-200-2011: it lacks {', '.join(absent)}. Give the "
@@ -30,8 +30,7 @@ def read(folder: Path) -> Dataset:
             f"The lists in {root} are damaged or disagree ({error}). Unpack the archive again."
         ) from error
     images = [root / "images" / files[image] for image in training]
-    if absent := [str(image) for image in images if not image.is_file()]:
-        raise UsageError(f"Images are missing: {abridged(absent, 3)}. Unpack the archive again.")
+    require_images(images, "Unpack the archive again.")
     return Dataset(labels, [readable(name) for name in names.values()], images)
 
 

@@ -29,7 +29,7 @@ class Definition:
     encoder: str = DEFAULT_ENCODER
     descriptions: Path | None = None
     prompts: tuple[str, ...] = DEFAULT_PROMPTS
-    download: dict[str, Any] = field(default_factory=dict)
+    download: list[dict[str, Any]] = field(default_factory=list)
     content: dict[str, Any] = field(default_factory=dict)
     options: dict[str, Any] = field(default_factory=dict)
     splits: dict[str, list[int]] = field(default_factory=dict)
@@ -38,6 +38,8 @@ class Definition:
         """Whether this is the data that the name stands for."""
         if "digest" in self.content:
             return dataset.digest == self.content["digest"]
+        if "unordered" in self.content:
+            return unordered_digest(dataset) == self.content["unordered"]
         if "items" in self.content:
             counts = len(dataset.labels), len(dataset.class_names)
             return counts == (self.content["items"], self.content["classes"])
@@ -56,13 +58,22 @@ def listing_digest(dataset: Dataset) -> str:
     return digest(names, dataset.labels.tolist())
 
 
+def unordered_digest(dataset: Dataset) -> str:
+    """Names the images' content and labels, but not their order."""
+    return digest(sorted(zip(dataset.keys, dataset.labels.tolist(), strict=True)))
+
+
 def definition(name: str) -> Definition:
     file = Path(registry().find("benchmark", name).target)
     values = tomllib.loads(file.read_text("utf-8"))
     if "descriptions" in values:
         values["descriptions"] = file.parent / values["descriptions"]
+    if isinstance(values.get("download"), dict):
+        values["download"] = [values["download"]]
+    for split, known in values.get("splits", {}).items():
+        values["splits"][split] = list(range(known)) if isinstance(known, int) else known
     if base := values.get("variant_of"):
-        return replace(definition(base), **{"name": name, "download": {}, "content": {}, **values})
+        return replace(definition(base), **{"name": name, "download": [], "content": {}, **values})
     return Definition(name, **values)
 
 

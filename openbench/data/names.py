@@ -3,9 +3,16 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def class_list(dataset: str) -> list[str]:
+    """A line for each class id, for datasets whose files do not always tell the ids or names."""
+    file = Path(__file__).parent / "class_lists" / f"{dataset}.txt"
+    return file.read_text("utf-8").splitlines()
 
 
 def readable(name: str) -> str:
