@@ -1,4 +1,4 @@
-"""CIFAR-100, from the official archive or from `train/CLASS/NAME.png` and `test/CLASS/NAME.png`."""
+"""CIFAR, from the official archives or from `train/CLASS/NAME.png` and `test/CLASS/NAME.png`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,7 @@ import torch
 from openbench.api.benchmark import Dataset
 from openbench.data.folders import read_folder
 from openbench.data.images import decode
+from openbench.data.layouts import locate, notify_other_order
 from openbench.data.long_tails import exponential_tail
 from openbench.data.names import readable
 from openbench.errors import UsageError
@@ -16,43 +17,64 @@ from openbench.progress import track
 from openbench.storage.tensors import remembered
 
 SIDE = 32
-ARCHIVE_FOLDER = "cifar-100-python"
+ARCHIVE_FOLDERS = {10: "cifar-10-batches-py", 100: "cifar-100-python"}  # by number of classes
+
+
+def read_10(folder: Path) -> Dataset:
+    return _training_set(folder, 10)
+
+
+def read_100(folder: Path) -> Dataset:
+    return _training_set(folder, 100)
 
 
 def read_long_tailed(folder: Path) -> Dataset:
-    """From 500 images of the first class down to 5 of the last."""
-    train = _partition(folder, "train")
+    """From 500 images of CIFAR-100's first class down to 5 of the last."""
+    train = _by_class(folder, "train")
     pool = train.subset(exponential_tail(train.labels, largest=500, imbalance=100))
-    return replace(pool, held_out={"test": lambda: _partition(folder, "test")})
+    return replace(pool, held_out={"test": lambda: _by_class(folder, "test")})
 
 
-def _partition(folder: Path, name: str) -> Dataset:
+def _training_set(folder: Path, classes: int) -> Dataset:
+    """In the archive's order. Files go by a digest of their pixels, which mixes the classes too."""
+    if archived := _official(folder, classes, "train"):
+        return archived
+    files = _files(folder, classes, "train")
+    notify_other_order(folder)
+    return files.subset(np.lexsort([files.labels, np.array(files.keys)]))
+
+
+def _by_class(folder: Path, part: str) -> Dataset:
     """By class, then by a digest of the pixels: the two layouts share no other order."""
-    places = [folder, *sorted(folder.glob("*/"))]
-    if root := next((place for place in places if place.name == ARCHIVE_FOLDER), None):
-        dataset = _official(root, name)
-    elif root := next((place for place in places if (place / name).is_dir()), None):
-        dataset = _decoded(read_folder(root / name))
-    else:
-        raise UsageError(
-            f"{folder} has neither {ARCHIVE_FOLDER} nor {name}/CLASS/NAME.png. Give the official "
-            "archive or such a folder, or leave out --data to download it."
-        )
+    dataset = _official(folder, 100, part) or _files(folder, 100, part)
     return dataset.subset(np.lexsort([np.array(dataset.keys), dataset.labels]))
 
 
-def _official(root: Path, name: str) -> Dataset:
+def _official(folder: Path, classes: int, part: str) -> Dataset | None:
     """torchvision unpickles the files only if their checksums are the official ones."""
-    from torchvision.datasets import CIFAR100  # seconds to import
+    name = ARCHIVE_FOLDERS[classes]
+    if not (root := folder if folder.name == name else locate(folder, name, depth=0)):
+        return None
+    from torchvision.datasets import CIFAR10, CIFAR100  # seconds to import
 
     try:
-        data = CIFAR100(root.parent, train=name == "train")
+        data = (CIFAR10 if classes == 10 else CIFAR100)(root.parent, train=part == "train")
     except RuntimeError as error:
         raise UsageError(
             f"The files in {root} are incomplete, or not the official ones. "
             "Leave out --data to download them."
         ) from error
     return Dataset(np.array(data.targets), [readable(n) for n in data.classes], list(data.data))
+
+
+def _files(folder: Path, classes: int, part: str) -> Dataset:
+    root = locate(folder, part, depth=1)
+    if not (root and root.is_dir()):
+        raise UsageError(
+            f"{folder} has neither {ARCHIVE_FOLDERS[classes]} nor {part}/CLASS/NAME.png. Give the "
+            "official archive or such a folder, or leave out --data to download it."
+        )
+    return _decoded(read_folder(root))
 
 
 def _decoded(files: Dataset) -> Dataset:

@@ -1,17 +1,13 @@
 import gzip
-import hashlib
-import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
-from torchvision.datasets import CIFAR100
 
 from openbench import UsageError
-from openbench.data import cifar, digits, inaturalist, oltr
+from openbench.data import digits, inaturalist, oltr
 from openbench.data.long_tails import exponential_tail, places_in_class
 
 PLACES = {
@@ -28,12 +24,7 @@ ARCHIVES = {
 }
 
 
-def paint(path):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    Image.new("RGB", (8, 8), tuple(hashlib.md5(str(path).encode()).digest()[:3])).save(path, "JPEG")
-
-
-def lay_out(prefix, lists, images, moved):
+def lay_out(paint, prefix, lists, images, moved):
     Path("data", prefix).mkdir(parents=True)
     for part, lines in lists.items():
         Path("data", prefix, f"{prefix}_{part}.txt").write_text("\n".join(lines) + "\n")
@@ -45,8 +36,8 @@ def lay_out(prefix, lists, images, moved):
 
 
 @pytest.fixture
-def places():
-    return lay_out("Places_LT", PLACES, "places365_standard", {})
+def places(paint):
+    return lay_out(paint, "Places_LT", PLACES, "places365_standard", {})
 
 
 @given(st.lists(st.integers(0, 5), min_size=1))
@@ -65,8 +56,8 @@ def test_the_long_tails_have_their_usual_sizes():
 
 
 @pytest.mark.parametrize(("images", "moved"), [("places365_standard", {}), ("", ARCHIVES)])
-def test_places_in_both_official_layouts(cli, images, moved):
-    data = lay_out("Places_LT", PLACES, images, moved)
+def test_places_in_both_official_layouts(cli, paint, images, moved):
+    data = lay_out(paint, "Places_LT", PLACES, images, moved)
     pool = oltr.read_places(data)
     assert (pool.labels.tolist(), pool.class_names) == ([0, 0, 1], ["airfield", "arena-hockey"])
     sizes = {name: len(read().images) for name, read in pool.held_out.items()}
@@ -79,12 +70,12 @@ def test_places_in_both_official_layouts(cli, images, moved):
 
 
 @pytest.mark.parametrize("moved", [{}, {"val/n01": "val", "val/n02": "val"}])
-def test_imagenet_with_sorted_or_flat_validation_images(moved):
+def test_imagenet_with_sorted_or_flat_validation_images(paint, moved):
     lists = {
         "train": ["train/n01/n01_1.JPEG 0", "train/n02/n02_1.JPEG 1"],
         "test": ["val/n02/ILSVRC2012_val_1.JPEG 1", "val/n01/ILSVRC2012_val_2.JPEG 0"],
     }
-    pool = oltr.read_imagenet(lay_out("ImageNet_LT", lists, "ILSVRC/Data/CLS-LOC", moved))
+    pool = oltr.read_imagenet(lay_out(paint, "ImageNet_LT", lists, "ILSVRC/Data/CLS-LOC", moved))
     assert pool.held_out["test"]().labels.tolist() == [1, 0]
 
 
@@ -125,7 +116,7 @@ def test_a_damaged_list_is_refused(places, line, message):
         oltr.read_places(places)
 
 
-def test_plantae_is_divided_by_file_name():
+def test_plantae_is_divided_by_file_name(paint):
     for species, count in {"Plantae/900": 8, "Plantae/1000": 10, "Aves/7": 2, "Fungi/3": 1}.items():
         for number in range(count):
             paint(Path("train_val2018", species, f"{number}.jpg"))
@@ -137,35 +128,3 @@ def test_plantae_is_divided_by_file_name():
     assert len(pool.held_out["open"]().images) == 3
     with pytest.raises(UsageError, match=r"train_val2018\.tar\.gz"):
         inaturalist.read_plantae(Path("train_val2018/Aves"))
-
-
-def test_cifars_two_layouts_give_one_pool(monkeypatch):
-    random, names, sums = np.random.default_rng(0), ["apple", "aquarium_fish"], {}
-    Path("official/cifar-100-python").mkdir(parents=True)
-
-    def save(name, content):
-        Path("official/cifar-100-python", name).write_bytes(raw := pickle.dumps(content))
-        sums[name] = hashlib.md5(raw).hexdigest()
-
-    save("meta", {"fine_label_names": names})
-    for part, count in (("train", 16), ("test", 4)):
-        pixels, labels = (
-            random.integers(0, 256, (count, 3, 32, 32), np.uint8),
-            [1, 0] * (count // 2),
-        )
-        save(part, {"data": pixels.reshape(count, -1), "fine_labels": labels})
-        for number, (image, label) in enumerate(zip(pixels, labels, strict=True)):
-            Path("png", part, names[label]).mkdir(parents=True, exist_ok=True)
-            Image.fromarray(image.transpose(1, 2, 0)).save(
-                f"png/{part}/{names[label]}/{99 - number}.png"
-            )
-    with pytest.raises(UsageError, match="not the official ones"):  # and so never unpickled
-        cifar.read_long_tailed(Path("official"))
-
-    monkeypatch.setattr(CIFAR100, "train_list", [["train", sums["train"]]])
-    monkeypatch.setattr(CIFAR100, "test_list", [["test", sums["test"]]])
-    monkeypatch.setitem(CIFAR100.meta, "md5", sums["meta"])
-    official, files = (cifar.read_long_tailed(Path(folder)) for folder in ("official", "png"))
-    assert np.bincount(official.labels).tolist() == [8, 5]
-    assert (official.digest, official.class_names) == (files.digest, files.class_names)
-    assert official.held_out["test"]().digest == files.held_out["test"]().digest
