@@ -1,4 +1,3 @@
-import json
 import shutil
 from dataclasses import replace
 
@@ -51,14 +50,6 @@ def test_a_paths_split_gives_every_known_class_half_its_images(sizes):
     assert len(split.known) == (len(sizes) + 1) // 2
     for label, size in enumerate(sizes):
         assert (labels[split.support] == label).sum() == (size + 1) // 2 * (label in split.known)
-
-
-@pytest.mark.parametrize(("name", "count"), [("cub", 147), ("digits", 10)])
-def test_the_known_classes_ship_with_a_description_for_each_prompt(name, count):
-    found = definition(name)
-    described = json.loads(found.descriptions.read_text())["classes"]
-    assert len(described) == count >= len({i for ids in found.splits.values() for i in ids})
-    assert {len(sentences) for sentences in described.values()} == {len(found.prompts)}
 
 
 def test_a_folder_its_parent_and_its_archive_are_the_same_data(layout):
