@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from openbench.api.hooks import KINDS
 from openbench.registry.lookup import lookup
+from openbench.registry.plugins import registry
 
 ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "benchmarks/speed/README.md"]
@@ -32,15 +34,22 @@ def test_the_detector_example_runs(cli):
     assert [record["metrics"]["saving_100"] > 0 for record in records] == [True, True]
 
 
-@pytest.mark.parametrize("block", blocks("docs/pool.md", "sh"))
-def test_the_pool_examples_run(cli, block):
+EXAMPLES = [
+    *blocks("docs/pool.md", "sh"),
+    first_block("docs/stream.md", "sh"),
+    first_block("docs/baselines.md", "sh"),
+]
+
+
+@pytest.mark.parametrize("block", EXAMPLES)
+def test_the_examples_on_digits_run(cli, block):
     for line in block.splitlines():
-        assert re.search("digits-lt|Wrote", cli(*shlex.split(line)[1:]).stdout)
+        assert re.search("digits|Wrote", cli(*shlex.split(line)[1:]).stdout)
 
 
 def test_the_scoring_example_runs(cli):
     Path("predictions.csv").write_text(first_block("docs/stream.md", "csv"))
-    assert cli.json(*shlex.split(first_block("docs/stream.md", "sh"))[1:])["all"] == 100
+    assert cli.json(*shlex.split(blocks("docs/stream.md", "sh")[1])[1:])["all"] == 100
 
 
 def test_the_shipped_leaderboard_is_current(cli):
@@ -53,9 +62,6 @@ def test_links_and_options_exist(page):
     text = page.read_text("utf-8")
     for link in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / link).exists()
-    components = [("method", "sync-al"), ("oracle", "noisy"), ("encoder", "timm")]
-    components += [("method", name) for name in ("committee", "margin", "klmatching", "react")]
-    components += [("protocol", "pool"), ("protocol", "single-step"), ("learner", "acil")]
-    components += [("pretrainer", "moco")]
-    options = {name for component in components for name in lookup(*component).options}
+    components = (c for kind in KINDS if kind != "benchmark" for c in registry().of_kind(kind))
+    options = {name for c in components for name in lookup(c.kind, c.name).options}
     assert set(re.findall(r"-o (\w+)=", text)) <= options | {"least"}

@@ -5,6 +5,7 @@ import inspect
 from openbench.api.hooks import Component
 from openbench.data.definitions import definition
 from openbench.registry.lookup import Found, lookup
+from openbench.registry.options import Option
 from openbench.registry.plugins import registry
 from openbench.reports.tables import TextTable
 
@@ -21,7 +22,7 @@ def explain(name: str) -> tuple[str, TextTable]:
 
 def _explain_class(found: Found) -> tuple[str, TextTable]:
     rows = [
-        [name, _as_typed(option.default), option.accepts, option.help]
+        [name, _as_typed(option.default), option.accepts, _meaning(option)]
         for name, option in found.options.items()
     ]
     text = f"{found.name} ({found.kind})\n\n{inspect.getdoc(found.cls) or ''}"
@@ -38,6 +39,11 @@ def _explain_benchmark(component: Component) -> tuple[str, TextTable]:
     ]
     text = f"{found.name} (benchmark)\n\n{found.summary}\n{found.credit}"
     return text, TextTable(["Setting", "Value"], rows)
+
+
+def _meaning(option: Option) -> str:
+    tries = ", ".join(map(_as_typed, option.tries))
+    return f"{option.help} --tune tries {tries}." if tries else option.help
 
 
 def _as_typed(value: object) -> str:
