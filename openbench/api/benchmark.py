@@ -55,3 +55,9 @@ class Benchmark:
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for whoever has them
     descriptions: Path | None = None
     prompts: Sequence[str] = ()
+
+    def defaults(self, method: str) -> dict[str, Any]:
+        """Its options for one method. A table under a method's name holds that method's own."""
+        own = self.options.get(method)
+        shared = {k: v for k, v in self.options.items() if not isinstance(v, dict)}
+        return shared | (own if isinstance(own, dict) else {})

@@ -13,13 +13,11 @@ class UnitLength(nn.Module):
 
 def perceptron(*widths: int) -> nn.Sequential:
     """Linear layers with GELU between them, initialised as DINO's head is."""
-    layers: list[nn.Module] = []
-    for inputs, outputs in pairwise(widths):
-        layer = nn.Linear(inputs, outputs)
+    layers = [nn.Linear(*size) for size in pairwise(widths)]
+    for layer in layers:
         nn.init.trunc_normal_(layer.weight, std=0.02)
         nn.init.zeros_(layer.bias)
-        layers += [layer, nn.GELU()]
-    return nn.Sequential(*layers[:-1])
+    return nn.Sequential(*(part for layer in layers for part in (layer, nn.GELU())))[:-1]
 
 
 def supervised_contrastive(vectors: Tensor, labels: Tensor, temperature: float) -> Tensor:

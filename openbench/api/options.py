@@ -17,7 +17,7 @@ def option(
 ) -> T:
     """A field with the help text that `openbench show` prints, and bounds for a number.
 
-    `--tune NAME` picks among `tries` unless it is given values.
+    `--pick NAME` picks among `tries` unless it is given values.
     """
     about = {"help": help, "bounds": (at_least, at_most), "tries": tuple(tries)}
     return field(default=default, metadata=about)

@@ -57,26 +57,26 @@ class Training:
     momentum: float = option(0.9, "SGD's momentum.", at_least=0, at_most=1)
     weight_decay: float = option(5e-5, "SGD's weight decay.", at_least=0)
 
-    def optimiser(self, network: Network, loss: Objective) -> torch.optim.Optimizer:
+    def make_optimiser(self, network: Network, loss: Objective) -> torch.optim.Optimizer:
         """Each group's rate is its peak."""
         weights = [w for part in (network, loss) for w in part.parameters() if w.requires_grad]
         return torch.optim.SGD(
             weights, self.lr, self.momentum, weight_decay=self.weight_decay, fused=True
         )
 
-    def rate(self, peak: float, epoch: int) -> float:
-        return self.cosine(peak, peak / 1000, epoch)
+    def rate_at(self, peak: float, epoch: int) -> float:
+        return self.cosine_at(peak, peak / 1000, epoch)
 
-    def cosine(self, start: float, end: float, epoch: int) -> float:
+    def cosine_at(self, start: float, end: float, epoch: int) -> float:
         return end + (start - end) * (1 + math.cos(math.pi * epoch / self.epochs)) / 2
 
     def train(self, network: Network, loss: Objective, support: Support, index: Tensor) -> None:
         """Train on the support images at `index`, or take up what the same training has left."""
         model = nn.ModuleDict({"network": network, "loss": loss}).to(support.labels.device)
-        optimiser = self.optimiser(network, loss)
+        optimiser = self.make_optimiser(network, loss)
         groups = optimiser.param_groups
         rates = [
-            [self.rate(group["lr"], epoch) for group in groups] for epoch in range(self.epochs)
+            [self.rate_at(group["lr"], epoch) for group in groups] for epoch in range(self.epochs)
         ]
         tuned = [name for name, weight in model.named_parameters() if weight.requires_grad]
         key = digest(
@@ -119,6 +119,7 @@ class Training:
     ) -> None:
         loss.start_epoch(epoch)
         network.train()
+        loss.train()
         size = min(self.batch_size, len(index))
         for batch in index[torch.randperm(len(index))].split(size):
             if len(batch) == size or (len(batch) > 1 and not loss.drops_last):

@@ -25,7 +25,7 @@ from openbench.cli import shared
     help="Run with each of an option's values.",
 )
 @click.option(
-    "--tune",
+    "--pick",
     multiple=True,
     metavar="KEY[=A,B]",
     callback=shared.keys_or_values,
@@ -47,7 +47,7 @@ def command(
     seeds: str,
     options: dict[str, str],
     sweep: dict[str, str],
-    tune: dict[str, str],
+    pick: dict[str, str],
     as_json: bool,
     force: bool,
     dry_run: bool,
@@ -71,7 +71,7 @@ def command(
         seeds=parse_seeds(seeds),
         options=options | {key: value for key, value in named.items() if value is not None},
         sweep={key: listed(values) for key, values in sweep.items()},
-        tune={key: listed(values) for key, values in tune.items()},
+        pick={key: listed(values) for key, values in pick.items()},
         **flags,
     )
     from openbench.runs.planning import describe_runs

@@ -1,6 +1,8 @@
 """What `openbench show` says of a component."""
 
 import inspect
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from openbench.api.hooks import Component
 from openbench.data.definitions import definition
@@ -34,16 +36,24 @@ def _explain_benchmark(component: Component) -> tuple[str, TextTable]:
     rows = [
         ["encoder", found.encoder],
         *([f"split {name}", f"{len(ids)} known classes"] for name, ids in found.splits.items()),
-        *([f"option {name}", _as_typed(value)] for name, value in found.options.items()),
+        *([f"option {name}", _as_typed(value)] for name, value in _flat(found.options)),
         *(["prompt", prompt] for prompt in found.prompts),
     ]
     text = f"{found.name} (benchmark)\n\n{found.summary}\n{found.credit}"
     return text, TextTable(["Setting", "Value"], rows)
 
 
+def _flat(options: Mapping[str, Any]) -> Iterator[tuple[str, object]]:
+    for name, value in options.items():
+        if isinstance(value, dict):
+            yield from ((f"{key} of {name}", own) for key, own in value.items())
+        else:
+            yield name, value
+
+
 def _meaning(option: Option) -> str:
     tries = ", ".join(map(_as_typed, option.tries))
-    return f"{option.help} --tune tries {tries}." if tries else option.help
+    return f"{option.help} --pick tries {tries}." if tries else option.help
 
 
 def _as_typed(value: object) -> str:

@@ -1,6 +1,6 @@
 """From a request to runs that are known to be able to start, each with its identity."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -49,7 +49,19 @@ def describe_runs(runs: Sequence[Run]) -> list[str]:
 
 
 def plan(request: Request) -> list[Run]:
-    """Names and options are checked first, since reading the data may mean downloading it."""
+    return distinct(run for _, run in grid(request))
+
+
+def distinct(runs: Iterable[Run]) -> list[Run]:
+    """A sweep over an option that a method lacks gives that method one run."""
+    return list({run.identity["id"]: run for run in runs}.values())
+
+
+def grid(request: Request) -> Iterator[tuple[dict[str, Any], Run]]:
+    """Each run with the options given for it.
+
+    Names and options are checked first, since reading the data may mean downloading it.
+    """
     casts = [Cast.of(request, name) for name in request.methods]
     if request.oracle and not any(cast.oracle for cast in casts):
         raise UsageError("None of these methods asks questions. Leave out --oracle.")
@@ -65,21 +77,19 @@ def plan(request: Request) -> list[Run]:
         raise UsageError("An .npz holds features already. Leave out --encoder.")
     _check(request, [*(m for c in casts for m in c.members), *filter(None, encoders)], sources)
 
-    device, runs = open_device(request.device), {}
+    device = open_device(request.device)
     embedders: dict[str, Embedder] = {}
     for source in sources:
         benchmark = load_benchmark(source, request.data if source in with_files else None)
         for given, seed, cast in product(request.option_sets(), request.seeds, casts):
-            options = {**benchmark.options, **given}
+            options = benchmark.defaults(cast.method.name) | given
             embedder = None
             if encoder := cast.encoder(request, source):
                 wanted = encoder.create(options)
                 if (key := f"{encoder.name} {wanted!r}") not in embedders:
                     embedders[key] = Embedder(encoder.name, wanted, device)
                 embedder = embedders[key]
-            run = _plan_one(cast, benchmark, embedder, options, seed, device)
-            runs[run.identity["id"]] = run
-    return list(runs.values())
+            yield given, _plan_one(cast, benchmark, embedder, options, seed, device)
 
 
 def _check(request: Request, components: list[Found], sources: list[Definition | Path]) -> None:
@@ -129,8 +139,8 @@ def _plan_one(
     if paths := paths_of(method).values():
         digests["files"] = paths_digest(paths)
     chosen = values_of(learner) | values_of(method)
-    usual = values_of(cast.create_learner(benchmark.options))
-    usual |= values_of(cast.method.create(benchmark.options))
+    defaults = benchmark.defaults(cast.method.name)
+    usual = values_of(cast.create_learner(defaults)) | values_of(cast.method.create(defaults))
     learned = [values_of(learner)] if learner else []  # a method may have an option of one name
     identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}
     identity["id"] = digest(identity, setting, digests, values_of(method), *learned)

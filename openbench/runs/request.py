@@ -21,7 +21,7 @@ class Request:
     seeds: Sequence[int]
     options: Mapping[str, Any]
     sweep: Mapping[str, Sequence[Any]]
-    tune: Mapping[str, Sequence[Any]]  # without values, the option's own are tried
+    pick: Mapping[str, Sequence[Any]]  # without values, the option's own are tried
     data: Path | None = None
     encoder: str | None = None
     device: str | None = None
@@ -35,8 +35,8 @@ class Request:
             raise UsageError(f"The sweep over {empty[0]} has no values.")
         if both := self.options.keys() & self.sweep.keys():
             raise UsageError(f"The option {both.pop()} is both set and swept. Keep one.")
-        if both := self.tune.keys() & {*self.options, *self.sweep}:
-            raise UsageError(f"The option {both.pop()} is both given and tuned. Keep one.")
+        if both := self.pick.keys() & {*self.options, *self.sweep}:
+            raise UsageError(f"The option {both.pop()} is both given and picked. Keep one.")
 
     def option_sets(self) -> list[dict[str, Any]]:
         """The options at each point of the sweep."""

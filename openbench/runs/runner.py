@@ -13,11 +13,11 @@ from openbench.api.record import Record
 from openbench.errors import UsageError, one_line
 from openbench.progress import notify
 from openbench.registry.plugins import registry
+from openbench.runs.picking import Picking
 from openbench.runs.planning import Run, describe_runs, plan
 from openbench.runs.provenance import provenance
 from openbench.runs.records import Results, read_record, save_record
 from openbench.runs.request import Request, listed, parse_seeds
-from openbench.runs.tuning import Tuning
 from openbench.storage.files import require_space
 
 
@@ -28,7 +28,7 @@ def run(
     seeds: int | str | Iterable[int] = 0,
     options: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Sequence[Any]] | None = None,
-    tune: str | Iterable[str] | Mapping[str, Sequence[Any]] = (),
+    pick: str | Iterable[str] | Mapping[str, Sequence[Any]] = (),
     data: str | Path | None = None,
     encoder: str | None = None,
     device: str | None = None,
@@ -49,8 +49,8 @@ def run(
         seeds=parse_seeds(seeds),
         options={**(options or {}), **more_options},
         sweep={name: listed(values) for name, values in (sweep or {}).items()},
-        tune={
-            name: listed(tune[name]) if isinstance(tune, Mapping) else [] for name in listed(tune)
+        pick={
+            name: listed(pick[name]) if isinstance(pick, Mapping) else [] for name in listed(pick)
         },
         data=Path(data).expanduser() if data else None,
         encoder=encoder,
@@ -62,15 +62,15 @@ def run(
 
 
 def carry_out(request: Request, force: bool) -> Results:
-    if not request.tune:
+    if not request.pick:
         return _run_all(plan(request), force)
-    tuning = Tuning(request)
-    return _run_all(tuning.chosen(_run_all(tuning.trials, force)), force)
+    picking = Picking(request)
+    return _run_all(picking.chosen(_run_all(picking.trials, force)), force)
 
 
 def first_runs(request: Request) -> list[Run]:
-    """Those that are known beforehand: with tuning, its trials."""
-    return Tuning(request).trials if request.tune else plan(request)
+    """Those that are known beforehand: with options to pick, the trials."""
+    return Picking(request).trials if request.pick else plan(request)
 
 
 def _run_all(runs: list[Run], force: bool) -> Results:

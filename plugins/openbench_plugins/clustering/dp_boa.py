@@ -57,7 +57,6 @@ class DPBOA(Training, StreamMethod):
         None,
         "Model only so many principal components; by default all that the support allows.",
         at_least=1,
-        tries=(32, 64, 128, 256, 512),
     )
     batch_size: int = option(256, "Images in a step; fewer if the support set is.", at_least=2)
     lr: float = option(1.0, "SGD's rate, falling on a cosine to 0.0001.", at_least=0)
@@ -65,8 +64,8 @@ class DPBOA(Training, StreamMethod):
     def needs(self) -> Needs:
         return Needs(tail=True, views=self.views) if self.tune == "last-block" else Needs()
 
-    def rate(self, peak: float, epoch: int) -> float:
-        return self.cosine(peak, min(LAST_RATE, peak), epoch)
+    def rate_at(self, peak: float, epoch: int) -> float:
+        return self.cosine_at(peak, min(LAST_RATE, peak), epoch)
 
     def fit(self, support: Support) -> Network:
         network = support.network(UnitLength())

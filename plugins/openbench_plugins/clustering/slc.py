@@ -7,6 +7,7 @@ from torch.nn.functional import normalize
 from openbench.api import (
     Exemplars,
     Item,
+    Needs,
     Network,
     StreamMethod,
     Support,
@@ -34,6 +35,9 @@ class SLC(Embedding, StreamMethod):
         tries=(1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 1.8, 2),
     )
 
+    def needs(self) -> Needs:
+        return super().needs() if self.tune == "last-block" else Needs()
+
     def fit(self, support: Support) -> Network:
         network = support.network(UnitLength())
         if support.has_tail:
@@ -42,6 +46,8 @@ class SLC(Embedding, StreamMethod):
         leaders = normalize(class_means(features, labels))
         # Between unit vectors, 1 − cosine is half the squared distance.
         usual = 1 - (features * leaders[labels]).sum(dim=1).mean()
+        if len(labels) == len(leaders):  # no spread to see: take a third of the way to a neighbour
+            usual = (1 - (leaders @ leaders.T).fill_diagonal_(-1).amax(dim=1).mean()) / 9
         self._leaders = Exemplars(leaders, (1 - self.radius**2 * usual).expand(len(leaders)))
         return network
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.swa_utils import update_bn
 
 from openbench.api import (
     Exemplars,
@@ -47,7 +48,7 @@ class PHE(Training, StreamMethod):
     def needs(self) -> Needs:
         return Needs(self.tune == "last-block", self.views)
 
-    def optimiser(self, network: Network, loss: Objective) -> torch.optim.Optimizer:
+    def make_optimiser(self, network: Network, loss: Objective) -> torch.optim.Optimizer:
         groups: list[dict[str, Any]] = [
             {"params": loss.parameters(), "weight_decay": self.weight_decay},
             {"params": network.head.parameters()},
@@ -56,11 +57,11 @@ class PHE(Training, StreamMethod):
         betas = (self.momentum, 0.999)
         return torch.optim.AdamW(groups, self.lr, betas, weight_decay=LIGHT_DECAY, fused=True)
 
-    def rate(self, peak: float, epoch: int) -> float:
+    def rate_at(self, peak: float, epoch: int) -> float:
         first = min(FIRST_RATE, peak)
         if epoch < WARMUP:
             return first + (peak - first) * epoch / WARMUP
-        return self.cosine(peak, min(LAST_RATE, peak), epoch)
+        return self.cosine_at(peak, min(LAST_RATE, peak), epoch)
 
     def fit(self, support: Support) -> Network:
         classes, width = len(support.class_names), support.width
@@ -71,8 +72,12 @@ class PHE(Training, StreamMethod):
         )
         loss = PrototypeLoss((classes, self.prototypes, width), hasher, distance)
         self.train(network, loss, support, torch.arange(len(support)))
-        self.start(loss.centres().detach(), radius=max(distance // 2, 1))
-        network.head = nn.Sequential(network.head, hasher)
+        # Training normalises the centres and the images as batches of their own, so the running
+        # statistics are a mixture that fits neither.
+        with torch.no_grad():
+            self.start(loss.train().centres(), radius=max(distance // 2, 1))
+        update_bn([support.features(network)], hasher)
+        network.head = nn.Sequential(network.head, hasher).eval()
         return network
 
     def start(self, centres: Tensor, radius: int) -> None:

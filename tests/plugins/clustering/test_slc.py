@@ -14,3 +14,8 @@ def test_a_worked_case(tmp_path, home):
     support = np.setdiff1d(range(8), trace["rows"])
     assert [known[row] for row in support] == [-10, 10, 80, 100]
     assert trace["predictions"].tolist() == [0, 0, 1, 1, 0, 2, 2, 3, 4]
+
+
+def test_one_support_image_a_class_is_enough(make_folders):
+    (record,) = openbench.run("slc", make_folders((2, 2, 2, 8)), encoder="pixels", known=3)
+    assert record.metrics["all"] == 100

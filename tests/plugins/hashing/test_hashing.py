@@ -4,6 +4,7 @@ from copy import deepcopy
 from math import exp, log, tanh
 from statistics import fmean
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -129,3 +130,12 @@ def test_all_tune_the_last_block_and_slc_shares_hashs(photos, timm_weights, home
     records = openbench.run(METHODS, photos, epochs=2, head_width=8, precision=precision, **encoder)
     assert {record.training for record in records} == {"last block"}
     assert len(list(home.glob("cache/training/*"))) == len(METHODS) - 1
+
+
+def test_phes_known_classes_reach_their_centres_on_unit_features(tmp_path):
+    torch.manual_seed(0)
+    labels = torch.arange(400) // 20
+    features = normalize(torch.randn(20, 128)[labels] + 0.3 * torch.randn(400, 128))
+    np.savez(tmp_path / "unit.npz", features=features, labels=labels)
+    (record,) = openbench.run("phe", tmp_path / "unit.npz", head_width=512)
+    assert record.metrics["known_accuracy"] > 90

@@ -1,8 +1,12 @@
+import shutil
+
 import numpy as np
 import pytest
 
 import openbench
+from openbench.api import Benchmark
 from openbench.data.benchmarks import find_benchmark, load_benchmark
+from openbench.data.definitions import definition
 from openbench.data.splits import make_split
 from openbench.runs.records import read_records
 
@@ -26,7 +30,7 @@ def test_validation_divides_the_support_set_alone(name, known, parent):
 
 
 def test_the_best_value_in_validation_is_the_one_that_runs(leader, blobs, home):
-    records = openbench.run([leader, "dp-boa"], blobs, seeds="0-1", tune={"radius": [0.1, 3, 99]})
+    records = openbench.run([leader, "dp-boa"], blobs, seeds="0-1", pick={"radius": [0.1, 3, 99]})
     assert [r.changed for r in records] == [{}] * 4  # the leader's default radius is 3
     trials = [r for r in read_records([home / "runs"]) if "validation" in r.setting["split"]]
     assert len(trials) == 6
@@ -34,28 +38,42 @@ def test_the_best_value_in_validation_is_the_one_that_runs(leader, blobs, home):
 
 
 def test_scored_labels_do_not_move_the_pick(blobs):
-    (before,) = openbench.run("slc", blobs, known=4, tune="radius")
+    (before,) = openbench.run("slc", blobs, known=4, pick="radius")
     data = dict(np.load(blobs))
     data["features"][data["labels"] >= 4] = data["features"][0]
     np.savez(blobs, **data)
-    (after,) = openbench.run("slc", blobs, known=4, tune="radius")
+    (after,) = openbench.run("slc", blobs, known=4, pick="radius")
     assert after.options == before.options
     assert after.metrics["all"] < before.metrics["all"]
 
 
-def test_each_point_of_a_sweep_is_tuned_apart(cli, leader, blobs):
-    words = ("run", leader, blobs, "--sweep", "known=3,4", "--tune", "radius=0.1,2", "--json")
+def test_each_point_of_a_sweep_is_picked_apart(cli, leader, blobs):
+    words = ("run", leader, blobs, "--sweep", "known=3,4", "--pick", "radius=0.1,2", "--json")
     assert len(cli.json(*words, "--dry-run")) == 4
     picked = [(r["setting"]["split"], r["changed"]) for r in cli.json(*words)]
     assert picked == [("first-3", {"radius": 2}), ("first-4", {"radius": 2})]
 
 
 def test_mistakes_are_refused(cli, blobs):
-    tune = ("run", "slc", blobs, "--tune")
-    assert "Did you mean 'radius'" in cli.refusal(*tune, "radios")
-    assert "--tune epochs=A,B" in cli.refusal(*tune, "epochs")
-    assert "given and tuned" in cli.refusal(*tune, "radius", "-o", "radius=1")
-    assert "must be a number" in cli.refusal(*tune, "radius=1,big")
-    assert "--known 3" in cli.refusal(*tune, "radius", "--known", 2)
-    assert "scored split" in cli.refusal(*tune, "radius", "--split", "validation")
-    assert "stream methods" in cli.refusal("run", "knn", blobs, "--tune", "k=1,2")
+    pick = ("run", "slc", blobs, "--pick")
+    assert "Did you mean 'radius'" in cli.refusal(*pick, "radios")
+    assert "--pick epochs=A,B" in cli.refusal(*pick, "epochs")
+    assert "given and picked" in cli.refusal(*pick, "radius", "-o", "radius=1")
+    assert "must be a number" in cli.refusal(*pick, "radius=1,big")
+    assert "--known 3" in cli.refusal(*pick, "radius", "--known", 2)
+    assert "scored split" in cli.refusal(*pick, "radius", "--split", "validation")
+    assert "stream methods" in cli.refusal("run", "knn", blobs, "--pick", "k=1,2")
+
+
+def test_every_benchmark_and_budget_gets_one_pick(blobs, quick):
+    twin = shutil.copy(blobs, "twin.npz")
+    sweep = {"budget": [None, 6]}  # 6 is the default in validation, and not in the real run
+    records = openbench.run("sync-al", [blobs, twin], sweep=sweep, pick={"g": [2, 3]}, **quick)
+    cases = [(record.benchmark, record.setting["budget"]) for record in records]
+    assert cases == [("blobs.npz", 9), ("blobs.npz", 6), ("twin.npz", 9), ("twin.npz", 6)]
+
+
+def test_a_benchmark_may_have_defaults_for_one_method():
+    benchmark = Benchmark("any", None, "pixels", options=definition("cifar100").options)
+    epochs = [benchmark.defaults(method)["epochs"] for method in ("sync", "phe", "dp-boa")]
+    assert epochs == [50, 200, 100]

@@ -1,0 +1,79 @@
+"""Picking options on the validation split, where no scored label is read."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+from openbench.api.record import Record
+from openbench.api.stream import StreamMethod
+from openbench.data.splits import parent_of, validation_of
+from openbench.errors import UnknownNameError, UsageError
+from openbench.progress import notify
+from openbench.registry.lookup import lookup
+from openbench.runs.names import label
+from openbench.runs.planning import Run, distinct, grid
+from openbench.runs.request import Request
+
+Entry = list[tuple[Run, str]]
+
+
+class Picking:
+    """The validation runs to carry out, and every run that their scores might choose."""
+
+    def __init__(self, request: Request) -> None:
+        split = request.options.get("split")
+        if "split" in request.sweep or split != parent_of(split):
+            raise UsageError("--pick finds the validation split itself. Name one scored split.")
+        self._names = list(request.pick)
+        real = replace(request, sweep={**request.sweep, **_candidates(request)}, pick={})
+        validation = replace(real, options={**real.options, "split": validation_of(split)})
+        # By contest and then by the values tried: each seed's run, with the id of its trial.
+        self._contests: dict[str, dict[str, Entry]] = defaultdict(lambda: defaultdict(list))
+        trials = []
+        for (given, run), (_, trial) in zip(grid(real), grid(validation), strict=True):
+            names = [run.identity[key] for key in ("method", "benchmark")]
+            swept = [given[name] for name in request.sweep]
+            code, data = run.identity["digests"]["method"], run.identity["setting"]["data"]
+            tried = repr([given[name] for name in self._values(run)])
+            self._contests[repr([names, code, data, swept])][tried].append(
+                (run, trial.identity["id"])
+            )
+            trials += [trial] if self._values(run) else []
+        self.trials = distinct(trials)
+
+    def chosen(self, records: Sequence[Record]) -> list[Run]:
+        """The runs with the best mean All over the trials' seeds. Of equals, the first listed."""
+        scores, runs = {record.id: record.metrics["all"] for record in records}, []
+
+        def score(entry: Entry) -> float:
+            return fmean(scores.get(trial) or 0 for _, trial in entry)
+
+        for entries in self._contests.values():
+            best = max(entries.values(), key=score)
+            runs += [run for run, _ in best]
+            if values := self._values(runs[-1]):
+                name, where = (runs[-1].identity[key] for key in ("method", "benchmark"))
+                notify(
+                    f"Picked {label(name, values)} on {where}: All {score(best):.1f} in validation."
+                )
+        return distinct(runs)
+
+    def _values(self, run: Run) -> dict[str, Any]:
+        return {k: v for k, v in run.identity["options"]["method"].items() if k in self._names}
+
+
+def _candidates(request: Request) -> Mapping[str, Sequence[Any]]:
+    methods = [lookup("method", name) for name in request.methods]
+    if others := [found.name for found in methods if not issubclass(found.cls, StreamMethod)]:
+        raise UsageError(f"--pick needs known classes, and so stream methods, unlike {others[0]}.")
+    candidates = {}
+    for name, given in request.pick.items():
+        usual = {found.options[name].tries for found in methods if name in found.options}
+        if not usual:
+            raise UnknownNameError("method option", name, (k for m in methods for k in m.options))
+        if not given and (len(usual) > 1 or usual == {()}):
+            raise UsageError(f"{name} has no one list of usual values. Write --pick {name}=A,B.")
+        candidates[name] = given or usual.pop()
+    return candidates
