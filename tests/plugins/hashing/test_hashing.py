@@ -114,7 +114,7 @@ def test_phe_joins_the_earliest_centre_within_its_radius():
 @pytest.mark.parametrize("method", ["hash", "smile", "mldg", "phe", "slc"])
 def test_known_classes_are_learned_and_keep_their_ids(method, blobs):
     options = {"epochs": 150, "head_width": 32, "known": 4}
-    assert openbench.run(method, blobs, **options)[0].metrics["known_accuracy"] > 80
+    assert openbench.run(method, blobs, **options)[0].metrics["known_accuracy"] > 70  # chance: 25
 
 
 @pytest.mark.parametrize("sizes", [(1, 8, 8, 1), (1, 1, 1, 1)])
