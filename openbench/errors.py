@@ -30,7 +30,8 @@ class UnknownNameError(UsageError):
 
 def one_line(error: Exception) -> str:
     """The start of another library's message, which may run to pages."""
-    return " ".join(str(error).split())[:300]
+    text = " ".join(str(error).split())
+    return text if isinstance(error, UsageError) else text[:300]
 
 
 def abridged(items: Sequence[object], most: int = 5) -> str:

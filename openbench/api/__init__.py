@@ -50,12 +50,15 @@ if TYPE_CHECKING:
     from openbench.api.training import Training as Training
     from openbench.errors import UnknownNameError as UnknownNameError
     from openbench.errors import UsageError as UsageError
+    from openbench.errors import one_line as one_line
     from openbench.progress import notify as notify
     from openbench.progress import track as track
     from openbench.storage.digests import digest as digest
     from openbench.storage.digests import file_digests as file_digests
+    from openbench.storage.files import atomic as atomic
     from openbench.storage.home import cache as cache
     from openbench.storage.home import home as home
+    from openbench.storage.locks import exclusive as exclusive
     from openbench.storage.source import source_digest as source_digest
     from openbench.storage.tensors import load_tensors as load_tensors
     from openbench.storage.tensors import remembered as remembered
@@ -81,10 +84,12 @@ _EXPORTS = {
     "api.stream": ["Item", "Needs", "Network", "StreamMethod", "Support"],
     "api.text": ["ClassText"],
     "api.training": ["Objective", "Training"],
-    "errors": ["UnknownNameError", "UsageError"],
+    "errors": ["UnknownNameError", "UsageError", "one_line"],
     "progress": ["notify", "track"],
     "storage.digests": ["digest", "file_digests"],
+    "storage.files": ["atomic"],
     "storage.home": ["cache", "home"],
+    "storage.locks": ["exclusive"],
     "storage.source": ["source_digest"],
     "storage.tensors": ["load_tensors", "remembered", "save_tensors", "tensors_digest"],
 }

@@ -1,9 +1,9 @@
-"""The whole extension story: one hook to declare components, and hooks for run events.
+"""The whole extension story: one hook to declare components, and hooks for runs and records.
 
 A plugin is a module of `@hookimpl` functions, named in the entry-point group `openbench`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -46,3 +46,13 @@ def openbench_run_started(method: str, benchmark: str, seed: int) -> None:
 @hookspec
 def openbench_run_finished(record: Record, path: Path) -> None:
     """A run's record has been saved at `path`. An exception here is reported and costs no run."""
+
+
+@hookspec
+def openbench_send_records(records: Sequence[tuple[Path, Record]]) -> int | None:
+    """`openbench send`: pass on those that your service lacks, and return how many that was."""
+
+
+@hookspec
+def openbench_fetch_records(uri: str) -> list[tuple[Path, str]] | None:
+    """`--from URI`: a local copy and a name for each record there, or None if it is not yours."""

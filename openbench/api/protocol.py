@@ -46,6 +46,10 @@ class Inputs(ABC):
     def prepare(self, reused: Sequence[View], once: Sequence[View]) -> None:
         """Cache views. Those read only once a run are left out if the disk is short."""
 
+    def uncached(self, views: Sequence[View]) -> int:
+        """How many of these views `prepare` would compute."""
+        return 0
+
     @abstractmethod
     def read(self, views: Sequence[View]) -> Tensor:
         """A batch on the run's device. What is not cached is computed."""
@@ -83,6 +87,7 @@ class Outcome:
 
     trace: Trace  # enough to score the run again
     training: str  # frozen, head only, last block or whole
+    reused: float = 0  # seconds of training that came from the cache
 
 
 class Protocol(ABC):
@@ -99,6 +104,10 @@ class Protocol(ABC):
         Returns the conditions that runs must share to be ranked together, and digests of anything
         else that the result depends on.
         """
+
+    def uncached(self, trial: Trial) -> int | None:
+        """How many image views a planned trial has yet to embed, if that is known."""
+        return None
 
     @abstractmethod
     def run(self, trial: Trial) -> Outcome:

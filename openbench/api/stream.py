@@ -54,6 +54,7 @@ class Support:
     _tail: nn.Module | None
     _read: Callable[[Sequence[View]], Tensor]
     bfloat16: bool = False  # whether the encoder runs in it, and so its networks train in it
+    spare: Callable[[float], None] = lambda _: None  # told the seconds that a cache has saved
 
     def __len__(self) -> int:
         return len(self.labels)

@@ -4,6 +4,7 @@ import math
 import time
 from collections import defaultdict
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import ClassVar, Literal
 
 import torch
@@ -15,6 +16,7 @@ from openbench.errors import UsageError
 from openbench.progress import track
 from openbench.storage.digests import digest
 from openbench.storage.home import cache
+from openbench.storage.locks import exclusive
 from openbench.storage.source import source_digest
 from openbench.storage.tensors import load_tensors, save_tensors, tensors_digest
 
@@ -85,27 +87,26 @@ class Training:
             [repr(model), tuned, tensors_digest(model.state_dict()), repr(optimiser), rates],
             source_digest(*{type(module) for module in model.modules()}, Training),
         )
-        path = cache("training", f"{key}.safetensors")
-
-        saved = load_tensors(path)
-        done = int(saved["epochs"]) if saved else 0
-        if saved:
-            model.load_state_dict({name: saved[name] for name in model.state_dict()})
-            _restore(optimiser, saved)
-
-        saved_at = time.monotonic()
-        for epoch in track(range(done, self.epochs), "Training"):
-            for group, rate in zip(optimiser.param_groups, rates[epoch], strict=True):
-                group["lr"] = rate
-            # Each epoch has its own seed, so a resumed training equals an unbroken one.
-            with torch.random.fork_rng([support.labels.device] if support.labels.is_cuda else []):
-                torch.manual_seed(int(digest(support.seed, epoch)[:8], 16))
-                self._epoch(epoch, network, loss, optimiser, support, index)
-            finished = epoch + 1 == self.epochs
-            if finished or time.monotonic() - saved_at > CHECKPOINT_EVERY_SECONDS:
-                state = {**model.state_dict(), "epochs": torch.tensor(epoch + 1)}
-                save_tensors(path, state if finished else state | _moments(optimiser))
-                saved_at = time.monotonic()
+        asked = time.monotonic()
+        with exclusive(key, "training the same network"):
+            path = cache("training", f"{key}.safetensors")
+            done, seconds = _resume(path, model, optimiser)
+            started = saved_at = time.monotonic()
+            support.spare(max(seconds - (started - asked), 0))
+            for epoch in track(range(done, self.epochs), "Training"):
+                for group, rate in zip(optimiser.param_groups, rates[epoch], strict=True):
+                    group["lr"] = rate
+                # Each epoch has its own seed, so a resumed training equals an unbroken one.
+                device = support.labels.device
+                with torch.random.fork_rng([device] if device.type == "cuda" else []):
+                    torch.manual_seed(int(digest(support.seed, epoch)[:8], 16))
+                    self._epoch(epoch, network, loss, optimiser, support, index)
+                finished, now = epoch + 1 == self.epochs, time.monotonic()
+                if finished or now - saved_at > CHECKPOINT_EVERY_SECONDS:
+                    state = {**model.state_dict(), "epochs": torch.tensor(epoch + 1)}
+                    state["seconds"] = torch.tensor(seconds + now - started)
+                    save_tensors(path, state if finished else state | _moments(optimiser))
+                    saved_at = time.monotonic()
         model.eval().zero_grad()
 
     def _epoch(
@@ -136,9 +137,14 @@ def _moments(optimiser: torch.optim.Optimizer) -> dict[str, Tensor]:
     return {f"optimiser.{i}.{k}": v for i, state in states for k, v in state.items()}
 
 
-def _restore(optimiser: torch.optim.Optimizer, saved: dict[str, Tensor]) -> None:
+def _resume(path: Path, model: nn.Module, optimiser: torch.optim.Optimizer) -> tuple[int, float]:
+    """Load what was saved. Returns its epochs, and the seconds that they took."""
+    if not (saved := load_tensors(path)):
+        return 0, 0
+    model.load_state_dict({name: saved[name] for name in model.state_dict()})
     states: dict[int, dict[str, Tensor]] = defaultdict(dict)
     for name in (name for name in saved if name.startswith("optimiser.")):
         _, weight, key = name.split(".")
         states[int(weight)][key] = saved[name].clone()
     optimiser.load_state_dict(optimiser.state_dict() | {"state": states})
+    return int(saved["epochs"]), float(saved["seconds"])

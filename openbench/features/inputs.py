@@ -1,5 +1,6 @@
 """A dataset's features, cached by image content, view and encoder."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from openbench.progress import notify, progress
 from openbench.storage.digests import digest
 from openbench.storage.files import free_bytes, require_space
 from openbench.storage.home import cache
+from openbench.storage.locks import in_turn
 
 
 class Precomputed(Inputs):
@@ -67,8 +69,21 @@ class Embedded(Inputs):
             )
             missing = needed
         notify(f"Embedding {len(missing):,} image views into {decimal(each * len(missing))}.")
+        # In parts, so that processes which need the same views divide them among themselves.
+        parts = defaultdict(list)
+        for view in sorted(missing, key=self._key):
+            parts[self._key(view)[0]].append(view)
         with progress("Embedding", len(missing)) as advance:
-            self._store.extend(self._compute(missing, advance))
+            for part in in_turn(self.digest, parts):
+                self._store.refresh()
+                left = self._missing(parts[part])
+                advance(len(parts[part]) - len(left))
+                self._store.extend(self._compute(left, advance))
+
+    def uncached(self, views: Sequence[View]) -> int:
+        self._tokens.refresh()
+        self._store.refresh()
+        return sum(self._key(view) not in self._tokens for view in self._missing(views))
 
     def read(self, views: Sequence[View]) -> Tensor:
         computed = {

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from openbench.api.options import option
-from openbench.api.protocol import Curves, Inputs, Outcome, Protocol, Trace, Trial
+from openbench.api.protocol import Curves, Inputs, Outcome, Protocol, Trace, Trial, View
 from openbench.api.stream import BATCH, Item, Network, StreamMethod, Support
 from openbench.data.splits import Rows, make_split
 from openbench.errors import UsageError
@@ -53,6 +53,7 @@ class Stream(Protocol):
         self._split = split = make_split(trial.benchmark, self.split, self.known)
         self._names = [trial.benchmark.dataset.class_names[label] for label in split.known]
         self._text = None
+        self._spared: list[float] = []
         self._digests: dict[str, str] = {}
         if self._needs.text:
             self._text, self._digests["text"] = trial.text(self._needs.text, self._names)
@@ -65,6 +66,10 @@ class Stream(Protocol):
         if self._needs.labels:  # one oracle may answer either question, and this one is worth more
             setting["question"] = "which-class"
         return setting, dict(self._digests)
+
+    def uncached(self, trial: Trial) -> int:
+        inputs = trial.inputs(self._needs.tail)
+        return inputs.uncached([view for some in self._views(inputs) for view in some])
 
     def run(self, trial: Trial) -> Outcome:
         split, method, oracle = self._split, self._method, trial.oracle
@@ -80,9 +85,7 @@ class Stream(Protocol):
         with trial.stage("embed"):
             inputs = trial.inputs(self._needs.tail)
             support = self._support(trial, inputs, labels[split.support])
-            views = range(0 if support.views == "fresh" else 1 + support.views)
-            reused = [(row, view) for row in split.support.tolist() for view in views]
-            inputs.prepare(reused, once=[(row, 0) for row in split.query.tolist()])
+            inputs.prepare(*self._views(inputs))
 
         with trial.stage("fit"):
             if oracle:
@@ -108,7 +111,7 @@ class Stream(Protocol):
             "spent": np.array([oracle.queries, oracle.comparisons] if oracle else [0, 0]),
             **{GAUGE + k: np.array([r.get(k, np.nan) for r in readings]) for k in readings[-1]},
         }
-        return Outcome(trace, _training(network))
+        return Outcome(trace, _training(network), sum(self._spared))
 
     @staticmethod
     def score(trace: Trace) -> dict[str, float | None]:
@@ -120,6 +123,13 @@ class Stream(Protocol):
     @staticmethod
     def curves(trace: Trace) -> Curves:
         return stream_curves(trace)
+
+    def _views(self, inputs: Inputs) -> tuple[list[View], list[View]]:
+        """Those to cache for the support set, and for the stream."""
+        count = self._needs.views if inputs.augments else 0
+        views = range(0 if count == "fresh" else 1 + count)
+        reused = [(row, view) for row in self._split.support.tolist() for view in views]
+        return reused, [(row, 0) for row in self._split.query.tolist()]
 
     def _support(self, trial: Trial, inputs: Inputs, labels: Rows) -> Support:
         rows = self._split.support.tolist()
@@ -140,6 +150,7 @@ class Stream(Protocol):
             _tail=inputs.tail,
             _read=read,
             bfloat16=inputs.bfloat16,
+            spare=self._spared.append,
         )
 
 

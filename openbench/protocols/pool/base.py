@@ -63,6 +63,12 @@ class PoolProtocol(Protocol, ABC):
             setting["validation_data"] = self._validation.digest
         return setting, {"members": staff.digest} if staff.detectors else {}
 
+    def uncached(self, trial: Trial) -> int | None:
+        if self._learner.tunes_backbone:
+            return None
+        sets = filter(None, (trial.benchmark.dataset, self._test, self._validation))
+        return sum(trial.embed(s).uncached([(i, 0) for i in range(len(s.labels))]) for s in sets)
+
     def _staff(self, trial: Trial) -> Staff:
         return Staff(trial.embed(trial.benchmark.dataset).pretraining, self._learner.setting)
 
