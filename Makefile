@@ -18,8 +18,7 @@ format: .venv/installed
 	$(BIN)/ruff format .
 
 leaderboards: .venv/installed
-	$(BIN)/openbench leaderboard --from leaderboards --format markdown > leaderboards/README.md
-	$(BIN)/openbench plot cifar100-lt,plankton --from leaderboards --out leaderboards/coverage.png
+	$(BIN)/openbench submit --to leaderboards
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -2,7 +2,13 @@
 
 import json
 import os
+import signal
 import string
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from dataclasses import replace
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 
@@ -13,6 +19,7 @@ from click.testing import CliRunner
 from hypothesis import settings
 from PIL import Image
 
+import openbench
 from openbench.cli.main import main
 from openbench.registry.plugins import registry
 
@@ -191,3 +198,41 @@ def tail(tmp_path):
 def tiny_resnet(timm_weights):
     """Keywords for a run on images through a small random network."""
     return {"encoder": "test_resnet", "weights": timm_weights("test_resnet"), "image_size": 32}
+
+
+@pytest.fixture(scope="session")
+def spawn():
+    """Starts `python -m ...` in a process group of its own, which ends with the tests."""
+    started = []
+
+    def start(*words, **keywords):
+        command = [sys.executable, "-m", *map(str, words)]
+        started.append(subprocess.Popen(command, start_new_session=True, **keywords))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@pytest.fixture(scope="session")
+def until():
+    """Waits for something to come true, and returns it."""
+
+    def wait(condition):
+        deadline = time.monotonic() + 180
+        while not (value := condition()):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        return value
+
+    return wait
+
+
+@pytest.fixture
+def record(leader, blobs):
+    """Copies of a real record, with other scores and fields."""
+    real = openbench.run(leader, blobs)[0]
+    return lambda score=50, **changes: replace(real, **{"metrics": {"all": score}, **changes})

@@ -1,44 +1,44 @@
 """`openbench leaderboard`."""
 
-import json
-from dataclasses import asdict
-from pathlib import Path
-
 import click
 
 from openbench.cli import shared
 
+FORMATS = ("table", "markdown", "csv", "json", "latex", "html")
+
 
 @click.command("leaderboard", short_help="Rank the shipped runs and your own.")
 @click.argument("benchmarks", default="")
+@click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), default="table")
 @click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "markdown", "csv", "json"], case_sensitive=False),
-    default="table",
+    "--only",
+    type=click.Choice(["runs", "published"], case_sensitive=False),
+    help="By default both, except that CSV and JSON hold the runs.",
 )
 @shared.sources
-def command(benchmarks: str, form: str, sources: tuple[Path, ...]) -> None:
+def command(benchmarks: str, form: str, only: str | None, sources: tuple[str, ...]) -> None:
     """Rank the shipped runs and your own, on all benchmarks or on comma-separated BENCHMARKS.
 
     Runs share a table only if their data, split, order, encoder, oracle, budget and pool batches
-    are equal.
+    are equal. Published figures are listed apart.
     """
     from openbench.progress import notify
-    from openbench.reports.formats import board_tables, boards_csv
-    from openbench.reports.leaderboard import leaderboards
-    from openbench.runs.records import stored_records
+    from openbench.reports.formats import Standings
+    from openbench.runs.sources import stored_records
 
-    records = stored_records(sources)
-    boards = leaderboards(records, shared.benchmark_names(benchmarks))
-    if not boards:
+    standings = Standings.of(stored_records(sources), shared.benchmark_names(benchmarks), only)
+    if not standings.boards and only != "published":
         notify("No runs yet. Start with `openbench run METHOD BENCHMARK`.")
-    if form == "json":
-        click.echo(json.dumps([asdict(board) for board in boards], indent=2))
-    elif form == "csv":
-        click.echo(boards_csv(boards), nl=False)
-    elif form == "markdown":
-        click.echo("\n".join(table.markdown() for table in board_tables(boards)), nl=False)
-    else:
-        for table in board_tables(boards):
+    if form == "table":
+        for table in standings.tables():
             table.print()
+        return
+    if form == "html":
+        from openbench.reports.site import site
+
+        text = site(standings)
+    elif form in ("csv", "json"):
+        text = standings.csv(only) if form == "csv" else standings.json(only)
+    else:
+        text = standings.latex() if form == "latex" else standings.markdown()
+    click.echo(text.encode("utf-8", "replace"), nl=False)

@@ -7,16 +7,22 @@ import click
 
 from openbench.cli import (
     cache,
+    check,
+    compare,
     data,
     describe,
     embed,
     leaderboard,
     listing,
+    new,
     plot,
     pretrain,
     run,
     score,
+    send,
     show,
+    submit,
+    verify,
 )
 from openbench.errors import UsageError
 
@@ -56,9 +62,15 @@ def main() -> None:
 for module in (
     run,
     leaderboard,
+    compare,
     plot,
+    submit,
+    verify,
+    send,
     listing,
     show,
+    new,
+    check,
     embed,
     pretrain,
     score,

@@ -38,9 +38,12 @@ from openbench.cli import shared
 @click.option("--order", metavar="shuffled|file", help="The stream's order.  [default: shuffled]")
 @click.option("--batch", metavar="N", help="Labels in each of a pool's rounds.")
 @click.option("--rounds", metavar="N|all", help="A pool's rounds, counting the first draw.")
+@click.option("--jobs", default=1, metavar="N", help="Runs at once, spread over the GPUs.")
+@click.option("--shard", metavar="I/N", help="Only the Ith of N parts of the grid.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--json", "as_json", is_flag=True, help="Print the records as JSON.")
 @click.option("--force", is_flag=True, help="Run again what is finished.")
-@click.option("--dry-run", is_flag=True, help="Show what is finished and what is to do.")
+@click.option("--dry-run", is_flag=True, help="Show what is cached and what is to do.")
 def command(
     methods: str,
     benchmarks: str,
@@ -58,13 +61,13 @@ def command(
     A method is a name from `openbench list`, or file.py:Class. A benchmark is a name, a folder of
     class folders, a CSV of paths and labels, or an .npz of features and labels.
     """
-    from openbench.reports.formats import results_tables
-    from openbench.reports.tables import TextTable
+    from openbench.reports.results import results_tables
     from openbench.runs.records import to_json
-    from openbench.runs.request import Request, listed, parse_seeds
+    from openbench.runs.request import Request, Spread, listed, parse_seeds
     from openbench.storage.home import home
 
     named = {key: flags.pop(key) for key in ("split", "known", "order", "batch", "rounds")}
+    spread = Spread(*(flags.pop(key) for key in ("jobs", "shard", "scheduler")))
     request = Request(
         methods=listed(methods),
         benchmarks=listed(benchmarks),
@@ -74,22 +77,25 @@ def command(
         pick={key: listed(values) for key, values in pick.items()},
         **flags,
     )
-    from openbench.runs.planning import describe_runs
-    from openbench.runs.runner import carry_out, finished, first_runs
+    from openbench.reports.plans import plan_entries, plan_table
+    from openbench.runs.runner import carry_out, first_runs
 
-    with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
-        runs = first_runs(request) if dry_run else []
-        records = [] if dry_run else carry_out(request, force)
     if dry_run:
-        states = ["to do" if force or not finished(run) else "finished" for run in runs]
+        with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
+            entries = plan_entries(first_runs(request, spread), force)
         if as_json:
-            pairs = zip(runs, states, strict=True)
-            click.echo(to_json([run.identity | {"state": state} for run, state in pairs]))
+            click.echo(to_json(entries))
         else:
-            TextTable(["Run", "State"], zip(describe_runs(runs), states, strict=True)).print()
-    elif as_json:
-        click.echo(to_json(records))
-    else:
-        for table in results_tables(records):
+            plan_table(entries).print()
+        return
+    with redirect_stdout(sys.stderr):
+        report = carry_out(request, spread, force)
+    if as_json and (report.results or not report.failed):
+        click.echo(to_json(report.results))
+    elif report.results:
+        for table in results_tables(report.results):
             table.print()
         click.echo(f"Records are in {home('runs')}.", err=True)
+    elif not report.failed:
+        click.echo("This shard has no runs.", err=True)
+    report.raise_failure()

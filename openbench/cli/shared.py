@@ -48,7 +48,7 @@ sources = click.option(
     "--from",
     "sources",
     multiple=True,
-    type=click.Path(exists=True, path_type=Path),
-    help="Read only the records in this file or folder.",
+    metavar="PATH|URI",
+    help="Read only the records in this file or folder, or on this MLflow server.",
 )
 OUTPUT = click.Path(dir_okay=False, path_type=Path)

@@ -84,6 +84,10 @@ def class_prompts(
     return benchmark.dataset.class_names, benchmark.prompts
 
 
+def is_here(found: Definition) -> bool:
+    return found.bundled or bool((path := _location(found)) and path.exists())
+
+
 def whereabouts(found: Definition) -> str:
     """In words, for a listing."""
     if found.bundled:

@@ -47,13 +47,19 @@ class Registry:
     def announce(self, event: str, **arguments: Any) -> dict[str, Exception]:
         """Call an event's hook in every plugin, and return what went wrong in which."""
         failures = {}
-        for plugin, _ in self._manager.list_name_plugin():
+        for plugin in self._working():
             try:
-                if plugin not in self.broken:
-                    self._call(plugin, event, **arguments)
+                self._call(plugin, event, **arguments)
             except Exception as error:
                 failures[plugin] = error
         return failures
+
+    def gather(self, hook: str, **arguments: Any) -> list[Any]:
+        """The plugins' answers, other than None."""
+        return [a for plugin in self._working() for a in self._call(plugin, hook, **arguments)]
+
+    def _working(self) -> list[str]:
+        return [name for name, _ in self._manager.list_name_plugin() if name not in self.broken]
 
     def _call(self, plugin: str, hook: str, **arguments: Any) -> list[Any]:
         others = [module for name, module in self._manager.list_name_plugin() if name != plugin]

@@ -1,6 +1,6 @@
 """Which metrics a table shows, and which rank its rows."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 
@@ -66,8 +66,10 @@ SINGLE_STEP = Layout(
 )
 
 
-def layout_of(metrics: Container[str]) -> Layout:
-    """By the metrics' names, so that a plugin's protocol can use a table too."""
-    if "coverage" in metrics:
-        return POOL
-    return SINGLE_STEP if "novel_classes" in metrics else STREAM
+def layout_of(metrics: Collection[str]) -> Layout:
+    """By the metrics' names. A protocol with names of its own is ranked by its first."""
+    for layout, mark in ((POOL, "coverage"), (SINGLE_STEP, "novel_classes"), (STREAM, "all")):
+        if mark in metrics:
+            return layout
+    own = [name for name in metrics if name != SECONDS.metric]
+    return Layout(tuple(own[:1]), (*(Column(name, name, 2) for name in own), SECONDS))

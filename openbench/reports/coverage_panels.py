@@ -15,7 +15,11 @@ MARKERS = {90: "o", 95: "s", 99: "^", 100: "*"}
 Array = NDArray[np.float64]
 
 
-def draw(figure: Any, board: Board, rows: list[list[Record]], colours: Any) -> None:
+def count(board: Board) -> int:
+    return 2
+
+
+def draw(panels: Any, board: Board, rows: list[list[Record]], colours: Any) -> None:
     longest = max((r for runs in rows for r in runs), key=lambda r: len(r.curves["effort"]))
     effort, chance, spread = (
         np.array(longest.curves[name], dtype=float)
@@ -25,7 +29,6 @@ def draw(figure: Any, board: Board, rows: list[list[Record]], colours: Any) -> N
     labels = np.array(longest.curves["labels"], dtype=float)
     shown = slice(int(np.searchsorted(labels, board.rows[0].mean["random_labels_100"])) + 1)
     effort, chance, spread = effort[shown], chance[shown], spread[shown]
-    panels = figure.subplots(1, 2)
     for axes, zero in zip(panels, (np.zeros_like(chance), chance), strict=True):
         top = np.minimum(chance + spread, 100)
         band = axes.fill_between(effort, chance - spread - zero, top - zero, color="0.88")

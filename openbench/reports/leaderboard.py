@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from math import inf
-from statistics import fmean, stdev
+from math import dist, inf, isfinite
+from statistics import fmean
 from typing import Any
 
 from openbench.api.record import Record
@@ -50,6 +50,14 @@ def leaderboards(records: Sequence[Record], benchmarks: Sequence[str] = ()) -> l
     return sorted(boards, key=lambda b: [b.benchmark, *(str(b.setting.get(k)) for k in order)])
 
 
+def figures(record: Record) -> dict[str, float]:
+    """A run's metrics, and the seconds that it takes on cached embeddings with no other cache."""
+    spent = record.seconds
+    seconds = spent["total"] - spent.get("embed", 0) + spent.get("reused", 0)
+    metrics = {k: v for k, v in record.metrics.items() if v is not None and isfinite(v)}
+    return metrics | {"seconds": round(seconds, 3)}
+
+
 def _rows(records: Iterable[Record]) -> list[Row]:
     """Runs of edited code are never averaged with earlier ones. A seed's latest run counts."""
     variants: dict[tuple[str, str], dict[int, Record]] = defaultdict(dict)
@@ -71,12 +79,16 @@ def _row(method: str, records: Sequence[Record]) -> Row:
     """A milestone that one seed missed has no mean: that of the others would flatter the method."""
     values = defaultdict(list)
     for record in records:
-        for name, value in {**record.metrics, "seconds": record.seconds["total"]}.items():
-            if value is not None:
-                values[name].append(value)
+        for name, value in figures(record).items():
+            values[name].append(value)
     whole = {name: some for name, some in values.items() if len(some) == len(records)}
+    count = len(records)
     mean = {name: fmean(some) for name, some in whole.items()}
-    deviation = {name: stdev(some) for name, some in whole.items() if len(some) > 1}
+    deviation = {
+        name: dist(some, [mean[name]] * count) / (count - 1) ** 0.5
+        for name, some in whole.items()
+        if count > 1
+    }
     seeds, ids = zip(*sorted((record.seed, record.id) for record in records), strict=True)
     # A seed whose first draw finds every class never trains.
     training = max((record.training for record in records), key=lambda name: name != "frozen")

@@ -11,9 +11,12 @@ from openbench.reports.leaderboard import Board
 PANELS = {"all": "All, so far (%)", "clusters": "Clusters", "queries": "Questions asked"}
 
 
-def draw(figure: Any, board: Board, rows: list[list[Record]], colours: Any) -> None:
-    names = [name for name in PANELS if name != "queries" or board.setting.get("oracle")]
-    panels = dict(zip(names, figure.subplots(1, len(names)), strict=True))
+def count(board: Board) -> int:
+    return 3 if board.setting.get("oracle") else 2
+
+
+def draw(row_of_axes: Any, board: Board, rows: list[list[Record]], colours: Any) -> None:
+    panels = dict(zip(PANELS, row_of_axes, strict=False))
     items = rows[0][0].curves["items"]
     for name, axes in panels.items():
         axes.set(xlabel="Images streamed", ylabel=PANELS[name])
@@ -25,7 +28,7 @@ def draw(figure: Any, board: Board, rows: list[list[Record]], colours: Any) -> N
         items, _mean(rows[0], "classes"), "k--", linewidth=1, label="True classes"
     )
     panels["clusters"].legend(frameon=False)
-    for name in names[1:]:
+    for name in list(panels)[1:]:
         panels[name].set_ylim(0, max(panels[name].get_ylim()[1], 1) * 1.05)
         panels[name].locator_params("y", integer=True)
     if "queries" in panels and any("buffer" in runs[0].curves for runs in rows):

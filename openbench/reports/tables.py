@@ -1,12 +1,24 @@
-"""Tables of text, for a terminal or as Markdown."""
+"""Tables of text, for a terminal, or as Markdown or LaTeX."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
+from textwrap import wrap
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Column, Table
+
+GAP = "  "
+LEAST_WIDTH = 7  # of a column that is wrapped
+FILE_WIDTH = 200  # a file or a pipe is better off without wrapped cells
+LATEX = str.maketrans(
+    {special: "\\" + special for special in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    | {'"': r"\texttt{\char34}", "±": r"$\pm$", "−": "$-$"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "(": "{(}"}  # a line's end or a rule would take these
+)
 
 
 @dataclass(frozen=True)
@@ -14,36 +26,88 @@ class TextTable:
     """Cells are plain text in every format, whatever they contain."""
 
     header: Sequence[str]
-    rows: Iterable[Sequence[str]]
+    rows: Sequence[Sequence[str]]
     title: str = ""
     numbers_from: int | None = None  # the first of the right-aligned columns
+    footer: Sequence[Sequence[str]] = ()  # rows that take no part in the ranking
+    note: str = ""
+
+    def numeric(self, column: int) -> bool:
+        return self.numbers_from is not None and column >= self.numbers_from
 
     def print(self) -> None:
+        """Laid out here, since rich's tables take a second for a few hundred rows."""
         console = Console(markup=False, highlight=False, emoji=False)
-        if not console.is_terminal:
-            console.width = 200  # a file or a pipe is better off without wrapped cells
-        columns = [
-            Column(name, justify="right" if self._numeric(i) else "left", overflow="fold")
-            for i, name in enumerate(self.header)
-        ]
-        table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-        for row in self.rows:
-            table.add_row(*row)
+        room = console.width if console.is_terminal else FILE_WIDTH
+        header, *rows = (list(map(_plain, r)) for r in (self.header, *self.rows, *self.footer))
+        widths = [min(max(map(cell_len, cells)), room) for cells in zip(header, *rows, strict=True)]
+        gaps = len(GAP) * (len(widths) - 1)
+        while sum(widths) + gaps > room and max(widths) > LEAST_WIDTH:
+            widths[widths.index(max(widths))] -= 1
         if self.title:
-            console.print(self.title, style="bold")
-        console.print(table)
+            console.print(_plain(self.title), style="bold", soft_wrap=True)
+        lines = ["", *self._lines(header, widths), "─" * (sum(widths) + gaps)]
+        lines += [line for row in rows for line in self._lines(row, widths)]
+        console.file.write("\n".join([*lines, *wrap(_plain(self.note), room), "", ""]))
 
     def markdown(self) -> str:
         def line(cells: Iterable[str]) -> str:
-            return f"| {' | '.join(map(_escaped, cells))} |\n"
+            return f"| {' | '.join(map(_markdown, cells))} |\n"
 
-        rule = "".join("|--:" if self._numeric(i) else "|---" for i in range(len(self.header)))
-        title = f"### {_escaped(self.title)}\n\n" if self.title else ""
-        return f"{title}{line(self.header)}{rule}|\n{''.join(map(line, self.rows))}"
+        rule = "".join("|--:" if self.numeric(i) else "|---" for i in range(len(self.header)))
+        title = f"### {_markdown(self.title)}\n\n" if self.title else ""
+        body = "".join(map(line, [*self.rows, *self.footer]))
+        note = f"\n{_markdown(self.note)}\n" if self.note else ""
+        return f"{title}{line(self.header)}{rule}|\n{body}{note}"
 
-    def _numeric(self, column: int) -> bool:
-        return self.numbers_from is not None and column >= self.numbers_from
+    def latex(self) -> str:
+        """A float for a document that loads booktabs. With graphicx, it shrinks to the line."""
+
+        def lines(rows: Iterable[Sequence[str]]) -> list[str]:
+            return [f"    {' & '.join(map(_latex, cells))} \\\\" for cells in rows]
+
+        columns = "".join("r" if self.numeric(i) else "l" for i in range(len(self.header)))
+        caption = _latex(". ".join(filter(None, (self.title, self.note))))
+        parts = [
+            r"\begin{table}[htbp]",
+            r"  \centering\small",
+            rf"  \caption{{{caption}}}",
+            rf"  \sbox0{{\begin{{tabular}}{{{columns}}}",
+            r"    \toprule",
+            *lines([self.header]),
+            r"    \midrule",
+            *lines(self.rows),
+            *([r"    \midrule", *lines(self.footer)] if self.footer else []),
+            r"    \bottomrule",
+            r"  \end{tabular}}",
+            r"  \ifdim\wd0>\linewidth\ifdefined\resizebox",
+            r"    \sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi",
+            r"  \medskip\usebox0",
+            r"\end{table}",
+        ]
+        return "\n".join(parts) + "\n"
+
+    def _lines(self, cells: Sequence[str], widths: Sequence[int]) -> Iterator[str]:
+        pairs = zip(cells, widths, strict=True)
+        wrapped = ([cell] if len(cell) <= width else wrap(cell, width) for cell, width in pairs)
+        for parts in zip_longest(*wrapped, fillvalue=""):
+            padded = []
+            for column, (part, width) in enumerate(zip(parts, widths, strict=True)):
+                space = " " * (width - cell_len(part))
+                padded.append(space + part if self.numeric(column) else part + space)
+            yield GAP.join(padded).rstrip()
 
 
-def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(text.split()))
+def _plain(text: str) -> str:
+    """On one line, and without the control codes that a terminal would obey."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else "?" for c in " ".join(text.split()))
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", _plain(text))
+
+
+def _latex(text: str) -> str:
+    return re.sub("-(?=-)", "-{}", _plain(text).translate(LATEX))

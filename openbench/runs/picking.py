@@ -13,7 +13,7 @@ from openbench.errors import UnknownNameError, UsageError
 from openbench.progress import notify
 from openbench.registry.lookup import lookup
 from openbench.runs.names import label
-from openbench.runs.planning import Run, distinct, grid
+from openbench.runs.planning import Planner, Run, distinct
 from openbench.runs.request import Request
 
 Entry = list[tuple[Run, str]]
@@ -32,7 +32,8 @@ class Picking:
         # By contest and then by the values tried: each seed's run, with the id of its trial.
         self._contests: dict[str, dict[str, Entry]] = defaultdict(lambda: defaultdict(list))
         trials = []
-        for (given, run), (_, trial) in zip(grid(real), grid(validation), strict=True):
+        for run, trial in zip(Planner(real).grid(), Planner(validation).grid(), strict=True):
+            given = run.job.given
             names = [run.identity[key] for key in ("method", "benchmark")]
             swept = [given[name] for name in request.sweep]
             code, data = run.identity["digests"]["method"], run.identity["setting"]["data"]

@@ -1,11 +1,12 @@
 """From a request to runs that are known to be able to start, each with its identity."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import torch
 
@@ -23,15 +24,28 @@ from openbench.registry.lookup import Found, check_options
 from openbench.registry.options import paths_of, values_of
 from openbench.runs.cast import Cast
 from openbench.runs.names import distinct_names
-from openbench.runs.records import record_path
+from openbench.runs.records import record_path, run_id
 from openbench.runs.request import Request
 from openbench.runs.stopwatch import Stopwatch
-from openbench.storage.digests import digest, paths_digest
+from openbench.storage.digests import paths_digest
 from openbench.storage.source import source_digest
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of a request, in a form that another process can plan again."""
+
+    request: Request
+    token: str  # tells one command from the next, between which files may have changed
+    benchmark: int  # positions in the request
+    method: int
+    given: dict[str, Any]  # the options at this point of the sweep
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    job: Job
     protocol: Protocol
     trial: Trial
     stopwatch: Stopwatch
@@ -39,7 +53,7 @@ class Run:
 
     @property
     def path(self) -> Path:
-        return record_path(*(self.identity[key] for key in ("method", "benchmark", "seed", "id")))
+        return record_path(self.identity)
 
 
 def describe_runs(runs: Sequence[Run]) -> list[str]:
@@ -49,7 +63,7 @@ def describe_runs(runs: Sequence[Run]) -> list[str]:
 
 
 def plan(request: Request) -> list[Run]:
-    return distinct(run for _, run in grid(request))
+    return distinct(Planner(request).grid())
 
 
 def distinct(runs: Iterable[Run]) -> list[Run]:
@@ -57,39 +71,54 @@ def distinct(runs: Iterable[Run]) -> list[Run]:
     return list({run.identity["id"]: run for run in runs}.values())
 
 
-def grid(request: Request) -> Iterator[tuple[dict[str, Any], Run]]:
-    """Each run with the options given for it.
+class Planner:
+    """Plans a request's runs, which share its benchmarks and encoders."""
 
-    Names and options are checked first, since reading the data may mean downloading it.
-    """
-    casts = [Cast.of(request, name) for name in request.methods]
-    if request.oracle and not any(cast.oracle for cast in casts):
-        raise UsageError("None of these methods asks questions. Leave out --oracle.")
-    sources = [find_benchmark(name) for name in request.benchmarks]
-    with_files = [s for s in sources if isinstance(s, Definition) and not s.bundled]
-    if request.data and len(with_files) != 1:
-        raise UsageError(
-            "--data goes with exactly one named benchmark that has files, such as cub. For "
-            "several, use `openbench data get NAME --data PATH`. A path needs no --data."
-        )
-    encoders = [cast.encoder(request, source) for source, cast in product(sources, casts)]
-    if request.encoder and not any(encoders):
-        raise UsageError("An .npz holds features already. Leave out --encoder.")
-    _check(request, [*(m for c in casts for m in c.members), *filter(None, encoders)], sources)
+    def __init__(self, request: Request) -> None:
+        """Names and options are checked first, since reading the data may mean downloading it."""
+        casts = [Cast.of(request, name) for name in request.methods]
+        if request.oracle and not any(cast.oracle for cast in casts):
+            raise UsageError("None of these methods asks questions. Leave out --oracle.")
+        sources = [find_benchmark(name) for name in request.benchmarks]
+        with_files = [s for s in sources if isinstance(s, Definition) and not s.bundled]
+        if request.data and len(with_files) != 1:
+            raise UsageError(
+                "--data goes with exactly one named benchmark that has files, such as cub. For "
+                "several, use `openbench data get NAME --data PATH`. A path needs no --data."
+            )
+        encoders = [cast.encoder(request, source) for source, cast in product(sources, casts)]
+        if request.encoder and not any(encoders):
+            raise UsageError("An .npz holds features already. Leave out --encoder.")
+        members = [member for cast in casts for member in cast.members]
+        _check(request, [*members, *filter(None, encoders)], sources)
 
-    device = open_device(request.device)
-    embedders: dict[str, Embedder] = {}
-    for source in sources:
-        benchmark = load_benchmark(source, request.data if source in with_files else None)
-        for given, seed, cast in product(request.option_sets(), request.seeds, casts):
-            options = benchmark.defaults(cast.method.name) | given
-            embedder = None
-            if encoder := cast.encoder(request, source):
-                wanted = encoder.create(options)
-                if (key := f"{encoder.name} {wanted!r}") not in embedders:
-                    embedders[key] = Embedder(encoder.name, wanted, device)
-                embedder = embedders[key]
-            yield given, _plan_one(cast, benchmark, embedder, options, seed, device)
+        for cast in casts:  # now, while the files still hold the code that was loaded
+            source_digest(cast.method.cls)
+
+        self._request, self._casts, self._sources = request, casts, sources
+        self._data = [request.data if source in with_files else None for source in sources]
+        self._device = open_device(request.device)
+        self._benchmarks: dict[int, Benchmark] = {}
+        self._embedders: dict[str, Embedder] = {}
+
+    def grid(self) -> Iterator[Run]:
+        request, token = self._request, uuid4().hex
+        benchmarks, methods = range(len(self._sources)), range(len(self._casts))
+        points = product(benchmarks, request.option_sets(), request.seeds, methods)
+        for benchmark, given, seed, method in points:
+            yield self.plan(Job(request, token, benchmark, method, given, seed))
+
+    def plan(self, job: Job) -> Run:
+        source, cast = self._sources[job.benchmark], self._casts[job.method]
+        if job.benchmark not in self._benchmarks:
+            self._benchmarks[job.benchmark] = load_benchmark(source, self._data[job.benchmark])
+        benchmark, embedder = self._benchmarks[job.benchmark], None
+        if encoder := cast.encoder(self._request, source):
+            wanted = encoder.create(benchmark.defaults(cast.method.name) | job.given)
+            if (key := f"{encoder.name} {wanted!r}") not in self._embedders:
+                self._embedders[key] = Embedder(encoder.name, wanted, self._device)
+            embedder = self._embedders[key]
+        return _plan_one(job, cast, benchmark, embedder, self._device)
 
 
 def _check(request: Request, components: list[Found], sources: list[Definition | Path]) -> None:
@@ -103,13 +132,9 @@ def _check(request: Request, components: list[Found], sources: list[Definition |
 
 
 def _plan_one(
-    cast: Cast,
-    benchmark: Benchmark,
-    embedder: Embedder | None,
-    options: Mapping[str, Any],
-    seed: int,
-    device: torch.device,
+    job: Job, cast: Cast, benchmark: Benchmark, embedder: Embedder | None, device: torch.device
 ) -> Run:
+    options, seed = benchmark.defaults(cast.method.name) | job.given, job.seed
     method, protocol = cast.method.create(options), cast.protocol.create(options)
     oracle = cast.oracle.create(options) if cast.oracle else None
     learner = cast.create_learner(options)
@@ -141,13 +166,12 @@ def _plan_one(
     chosen = values_of(learner) | values_of(method)
     defaults = benchmark.defaults(cast.method.name)
     usual = values_of(cast.create_learner(defaults)) | values_of(cast.method.create(defaults))
-    learned = [values_of(learner)] if learner else []  # a method may have an option of one name
-    identity = {"method": cast.method.name, "benchmark": benchmark.name, "seed": seed}
-    identity["id"] = digest(identity, setting, digests, values_of(method), *learned)
     parts = {"method": method, "protocol": protocol, "oracle": oracle}
     resolved = {name: values_of(part) for name, part in parts.items()}
     resolved |= {"learner": values_of(learner)} if learner else {}
     resolved["encoder"] = {**embedder.options, **embedder.facts} if embedder else {}
     changed = {name: value for name, value in chosen.items() if value != usual[name]}
-    identity |= {"setting": setting, "digests": digests, "options": resolved, "changed": changed}
-    return Run(protocol, trial, stopwatch, identity)
+    identity: dict[str, Any] = {"method": cast.method.name, "benchmark": benchmark.name}
+    identity |= {"seed": seed, "setting": setting, "digests": digests, "options": resolved}
+    identity |= {"id": run_id(identity), "changed": changed}
+    return Run(job, protocol, trial, stopwatch, identity)

@@ -12,6 +12,7 @@ from openbench.errors import UsageError
 T = TypeVar("T")
 
 MOST_SEEDS = 1000
+MOST_JOBS = 256
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,31 @@ class Request:
         """The options at each point of the sweep."""
         points = (zip(self.sweep, point, strict=True) for point in product(*self.sweep.values()))
         return [{**self.options, **dict(point)} for point in points]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Which of a request's runs are carried out, and by whom."""
+
+    jobs: int = 1
+    shard: str | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.jobs, int) and 1 <= self.jobs <= MOST_JOBS):
+            raise UsageError(f"--jobs takes a number from 1 to {MOST_JOBS}, not {self.jobs!r}.")
+        if self.jobs > 1 and self.scheduler:
+            raise UsageError("A scheduler's workers decide how many runs go at once. Drop --jobs.")
+        self.share(0)
+
+    def share(self, count: int) -> slice:
+        """This shard's part of so many runs. Job arrays count from 0 or 1, so N stands for 0."""
+        match = re.fullmatch(r"\s*(\d{1,9})\s*/\s*(\d{1,9})\s*", str(self.shard or "0/1"))
+        index, shards = map(int, match.groups()) if match else (0, 0)
+        if not shards or index > shards:
+            raise UsageError(f"Cannot read the shard '{self.shard}'. Write I/N, with I up to N.")
+        index %= shards
+        return slice(count * index // shards, count * (index + 1) // shards)
 
 
 def listed(given: str | T | Iterable[str | T]) -> list[str | T]:

@@ -1,24 +1,20 @@
-"""Carrying runs out."""
+"""Carrying out a request: all of its runs, here or in other processes, whichever of them fail."""
 
-import random
-from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+import traceback
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import torch
-
 from openbench.api.record import Record
-from openbench.errors import UsageError, one_line
+from openbench.errors import UsageError
 from openbench.progress import notify
-from openbench.registry.plugins import registry
+from openbench.runs.execution import announce, execute, finished
+from openbench.runs.parallel import in_parallel
 from openbench.runs.picking import Picking
 from openbench.runs.planning import Run, describe_runs, plan
-from openbench.runs.provenance import provenance
-from openbench.runs.records import Results, read_record, save_record
-from openbench.runs.request import Request, listed, parse_seeds
-from openbench.storage.files import require_space
+from openbench.runs.records import Results, record_path
+from openbench.runs.request import Request, Spread, listed, parse_seeds
 
 
 def run(
@@ -35,13 +31,17 @@ def run(
     protocol: str | None = None,
     oracle: str | None = None,
     force: bool = False,
+    jobs: int = 1,
+    shard: str | None = None,
+    scheduler: str | None = None,
     **more_options: Any,
 ) -> Results:
     """Run every method on every benchmark with every seed, as `openbench run` does.
 
     Further keywords are options too: `split="first-half"`, `batch=200`, `epochs=10`. Finished
     runs are reused unless `force` is set. A mistake raises `openbench.UsageError` before any long
-    work. Call `to_frame()` on the result for a pandas frame.
+    work. A run's exception is raised once the other runs are saved. Call `to_frame()` on the result
+    for a pandas frame.
     """
     request = Request(
         methods=listed(methods),
@@ -58,64 +58,104 @@ def run(
         protocol=protocol,
         oracle=oracle,
     )
-    return carry_out(request, force)
+    report = carry_out(request, Spread(jobs, shard, scheduler), force)
+    report.raise_failure()
+    return report.results
 
 
-def carry_out(request: Request, force: bool) -> Results:
+@dataclass
+class Report:
+    results: Results = field(default_factory=Results)
+    failed: list[str] = field(default_factory=list)  # the runs' names
+    errors: dict[str, Exception] = field(default_factory=dict)  # one for each message
+
+    def raise_failure(self) -> None:
+        """Raise the first error, after showing any others."""
+        if not self.failed:
+            return
+        first, *others = self.errors.values()
+        for error in others:
+            mistake = isinstance(error, UsageError)
+            notify(f"Error: {error}" if mistake else "".join(traceback.format_exception(error)))
+        if self.results:
+            notify(
+                f"{len(self.failed)} of {len(self.failed) + len(self.results)} runs failed: "
+                f"{'; '.join(self.failed)}. The others are saved, and will not be run again."
+            )
+        raise first
+
+
+def carry_out(request: Request, spread: Spread, force: bool) -> Report:
     if not request.pick:
-        return _run_all(plan(request), force)
-    picking = Picking(request)
-    return _run_all(picking.chosen(_run_all(picking.trials, force)), force)
+        return _run_all(first_runs(request, spread), request.device, spread, force)
+    picking = Picking(_as_planned(request, spread))
+    trials = _run_all(picking.trials, request.device, spread, force)
+    if trials.failed:
+        return replace(trials, results=Results())
+    return _run_all(_shard(picking.chosen(trials.results), spread), request.device, spread, force)
 
 
-def first_runs(request: Request) -> list[Run]:
+def first_runs(request: Request, spread: Spread) -> list[Run]:
     """Those that are known beforehand: with options to pick, the trials."""
-    return Picking(request).trials if request.pick else plan(request)
+    request = _as_planned(request, spread)
+    return Picking(request).trials if request.pick else _shard(plan(request), spread)
 
 
-def _run_all(runs: list[Run], force: bool) -> Results:
-    """Empties `runs` as it goes, so that finished methods do not pile up in memory."""
-    results, names = Results(), describe_runs(runs)
-    for number, name in enumerate(names, 1):
-        planned = runs.pop(0)
-        record = None if force else finished(planned)
-        notify(f"[{number}/{len(names)}] {name}{': finished already' if record else ''}")
-        results.append(record or execute(planned))
-    return results
+def _as_planned(request: Request, spread: Spread) -> Request:
+    """A cluster's devices need not exist where the command is typed."""
+    return replace(request, device="cpu") if spread.scheduler else request
 
 
-def finished(planned: Run) -> Record | None:
-    try:
-        return read_record(planned.path)
-    except UsageError:
-        return None
+def _shard(runs: list[Run], spread: Spread) -> list[Run]:
+    """The runs of one benchmark and seed may share a training, so they stay together."""
+    together = sorted(runs, key=lambda run: (run.job.benchmark, run.job.seed))
+    mine = set(together[spread.share(len(runs))])
+    return [run for run in runs if run in mine]
 
 
-def execute(planned: Run) -> Record:
-    trial, stopwatch = planned.trial, planned.stopwatch
-    require_space(planned.path.parent, 1, "a run")
-    names = {key: planned.identity[key] for key in ("method", "benchmark", "seed")}
-    machine = provenance(trial.device)
-    _announce("openbench_run_started", **names)
-    random.seed(trial.seed)
-    np.random.seed(trial.seed)
-    torch.manual_seed(trial.seed)
-    with stopwatch.stage("total"):
-        outcome = planned.protocol.run(trial)
-    record = Record(
-        **planned.identity,
-        training=outcome.training,
-        metrics=planned.protocol.score(outcome.trace),
-        curves=planned.protocol.curves(outcome.trace),
-        seconds={stage: round(seconds, 3) for stage, seconds in stopwatch.seconds.items()},
-        provenance={"finished": datetime.now(UTC).isoformat(timespec="seconds"), **machine},
-    )
-    save_record(planned.path, record, outcome.trace)
-    _announce("openbench_run_finished", record=record, path=planned.path)
-    return record
+def _run_all(runs: list[Run], device: str | None, spread: Spread, force: bool) -> Report:
+    """Empties `runs`, so that finished methods do not pile up in memory."""
+    report, names = Report(), describe_runs(runs)
+    records: dict[int, Record] = {}
+    waiting: dict[int, Run] = {}
 
+    def tell(number: int, state: str = "") -> None:
+        notify(f"[{len(records) + len(report.failed) + 1}/{len(names)}] {names[number]}{state}")
 
-def _announce(event: str, **arguments: Any) -> None:
-    for plugin, error in registry().announce(event, **arguments).items():
-        reason = one_line(error)
-        notify(f"Warning: {plugin} failed ({type(error).__name__}: {reason}). The run is unharmed.")
+    def in_series() -> Iterator[tuple[int, Record | Exception, bool]]:
+        for number in list(waiting):
+            tell(number)
+            try:
+                record, fresh = execute(waiting.pop(number), force)
+            except Exception as error:
+                if waiting:  # the next run may need the memory that its frames hold
+                    traceback.clear_frames(error.__traceback__)
+                yield number, error, False
+            else:
+                yield number, record, fresh
+
+    for number in range(len(runs)):
+        if record := None if force else finished(runs[number]):
+            tell(number, ": finished already")
+            records[number] = record
+        else:
+            waiting[number] = runs[number]
+    runs.clear()
+
+    elsewhere = bool(waiting) and (spread.scheduler or min(spread.jobs, len(waiting)) > 1)
+    outcomes = in_parallel(waiting, device, spread, force) if elsewhere else in_series()
+    for number, outcome, fresh in outcomes:
+        if isinstance(outcome, Exception):
+            reason = traceback.format_exception_only(outcome)[0].strip().rpartition("\n")[2]
+            if len(names) > 1:
+                tell(number, f": failed. {outcome if isinstance(outcome, UsageError) else reason}")
+            report.failed.append(names[number])
+            report.errors.setdefault(reason, outcome)
+            continue
+        if elsewhere:
+            tell(number, ": finished")
+        records[number] = outcome
+        if fresh:
+            announce("openbench_run_finished", record=outcome, path=record_path(vars(outcome)))
+    report.results += (records[number] for number in sorted(records))
+    return report

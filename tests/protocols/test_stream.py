@@ -12,7 +12,7 @@ from openbench.runs.records import record_path
 
 
 def trace_of(record):
-    path = record_path(record.method, record.benchmark, record.seed, record.id)
+    path = record_path(vars(record))
     return dict(np.load(path.with_suffix(".npz")))
 
 

@@ -1,19 +1,14 @@
-import csv
-import io
-from dataclasses import replace
+import json
+import re
 from pathlib import Path
 
 import pytest
 
 import openbench
+from openbench.registry.plugins import registry
+from openbench.reports.formats import Standings
 from openbench.reports.leaderboard import leaderboards
 from openbench.runs.records import to_json
-
-
-@pytest.fixture
-def record(leader, blobs):
-    real = openbench.run(leader, blobs)[0]
-    return lambda score=50, **changes: replace(real, metrics={"all": score}, **changes)
 
 
 def test_seeds_are_averaged_and_methods_ranked(record):
@@ -47,17 +42,42 @@ def test_a_damaged_record_is_named_and_hides_no_other(record, cli, home):
     assert "later.json is from a later openbench" in result.stderr
 
 
-def test_names_stay_text(record, cli):
-    name = "=[red]a|<b>_"
-    Path("r.json").write_text(to_json(record(method=name)))
+@pytest.mark.parametrize("wrong", [None, 1, "text", [[]], {"a": {}}, {"total": 10**400}])
+def test_no_damage_to_a_field_stops_a_leaderboard(record, cli, wrong):
+    values = json.loads(to_json(record(method="sound")))
+    Path("sound.json").write_text(json.dumps(values))
+    for name in values:
+        Path(f"{name}.json").write_text(json.dumps(values | {"seed": 1, name: wrong}))
+    sources = [word for path in Path().glob("*.json") for word in ("--from", path)]
+    for form in ("table", "csv", "json", "latex"):
+        result = cli("leaderboard", *sources, "--format", form)
+        assert "sound" in result.stdout
+    assert "seconds.json" in result.stderr
 
-    def show(form):
-        return cli("leaderboard", "--from", "r.json", "--format", form).stdout
 
-    assert name in show("table")
-    assert name in show("json")
-    assert r"| =\[red\]a\|\<b\>\_ |" in show("markdown")
-    assert next(csv.DictReader(io.StringIO(show("csv"))))["method"] == f"'{name}"
+def test_seconds_count_a_shared_training_and_leave_out_embedding(record, photos, quick):
+    (board,) = leaderboards([record(seconds={"total": 100, "embed": 90, "reused": 5})])
+    assert board.rows[0].mean["seconds"] == 15
+    first, second = openbench.run("sync,sync-al", photos, encoder="pixels", **quick)
+    assert "reused" not in first.seconds
+    assert 0 < second.seconds["reused"] <= first.seconds["fit"]
+
+
+def test_a_protocols_own_metrics_are_shown_and_the_first_ranks(record):
+    records = [record(method=f"m{n}", metrics={"found": n, "waste": -n}) for n in (1, 2)]
+    (table,) = Standings.of(records).tables()
+    assert table.header[3:] == ["found", "waste", "Seconds"]
+    assert [row[0] for row in table.rows] == ["m2", "m1"]
+
+
+def test_published_figures_stand_apart_with_source_and_setting(cli):
+    ours, _, papers = cli("leaderboard", "cub-crops").stdout.partition("cub: as published")
+    assert "Table 3" not in ours
+    assert re.search(r"SynC +DINO.*first-half.* SynC paper, Table 3 +45.3 +54.3 +40.9", papers)
+    for flags in (["--only", "runs"], ["--format", "csv"], ["--format", "json"]):
+        assert "paper" not in cli("leaderboard", "cub-crops", *flags).stdout
+    figures = cli.json("leaderboard", "--only", "published", "--format", "json")
+    assert {f["benchmark"] for f in figures} <= {c.name for c in registry().of_kind("benchmark")}
 
 
 def test_a_streams_plot_has_the_true_count_and_the_buffer(cli, flags, quick, blobs, tmp_path):

@@ -8,7 +8,7 @@ from openbench.api import Benchmark
 from openbench.data.benchmarks import find_benchmark, load_benchmark
 from openbench.data.definitions import definition
 from openbench.data.splits import make_split
-from openbench.runs.records import read_records
+from openbench.runs.sources import stored_records
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_validation_divides_the_support_set_alone(name, known, parent):
 def test_the_best_value_in_validation_is_the_one_that_runs(leader, blobs, home):
     records = openbench.run([leader, "dp-boa"], blobs, seeds="0-1", pick={"radius": [0.1, 3, 99]})
     assert [r.changed for r in records] == [{}] * 4  # the leader's default radius is 3
-    trials = [r for r in read_records([home / "runs"]) if "validation" in r.setting["split"]]
+    trials = [r for r in stored_records([home / "runs"]) if "validation" in r.setting["split"]]
     assert len(trials) == 6
     assert max(trials, key=lambda r: r.metrics["all"]).options["method"]["radius"] == 3
 

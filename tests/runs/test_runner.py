@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 import openbench
-from openbench.registry.lookup import lookup
 from openbench.runs.records import read_record, to_json
-from openbench.storage.home import shipped
 
 
 def test_a_grid_prints_only_json_and_matches_python(cli, leader, blobs, tmp_path):
@@ -64,16 +62,6 @@ def test_one_seed_gives_one_result(photos, quick, home):
         return np.load(next(home.glob("runs/*/*.npz")))["predictions"].tolist()
 
     assert predictions(0) == predictions(0) != predictions(1)
-
-
-def test_every_record_follows_from_its_trace(leader, blobs, home):
-    openbench.run(leader, blobs, radius=1.2)
-    for path in [*home.glob("runs/*/*.json"), *shipped("leaderboards").rglob("*.json")]:
-        record, trace = read_record(path), dict(np.load(path.with_suffix(".npz")))
-        protocol = lookup("protocol", record.setting["protocol"]).cls
-        assert record.metrics == pytest.approx(protocol.score(trace))
-        curves = protocol.curves(trace).items() if record.format > 1 else ()
-        assert record.curves == {name: pytest.approx(values, abs=2e-3) for name, values in curves}
 
 
 def test_a_record_of_format_1_opens_whole(leader, blobs):

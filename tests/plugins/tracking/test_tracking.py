@@ -1,43 +1,131 @@
+"""Against a real `mlflow server` on loopback."""
+
 import json
 import os
 import socket
-import subprocess
-import sys
+from contextlib import suppress
 from pathlib import Path
+from subprocess import PIPE
+
+import pytest
+import requests
+
+import openbench
+from openbench.runs.records import record_path, to_json
+from openbench_plugins.tracking import _configure
+
+_configure()
+from mlflow import MlflowClient  # noqa: E402
 
 
-def run_tracked(leader, blobs, **environment):
-    """In a process of its own, since MLflow reads its settings once."""
-    environment = {k: v for k, v in os.environ.items() if k != "OPENBENCH_TRACKING"} | environment
-    command = [sys.executable, "-m", "openbench", "run", leader, blobs, "--json"]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
-    return json.loads(done.stdout)[0], done.stderr
-
-
-def test_a_run_is_tracked_without_any_set_up(leader, blobs, home, monkeypatch):
-    record, errors = run_tracked(leader, blobs)
-    assert "Warning" not in errors
-    assert not Path("mlruns").exists()
-    assert not Path("mlflow.db").exists()
-
-    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
-    from mlflow import MlflowClient
-
-    client = MlflowClient(f"sqlite:///{home}/mlflow/mlflow.db")
-    (run,) = client.search_runs([client.get_experiment_by_name("openbench").experiment_id])
-    assert run.info.status == "FINISHED"
-    assert run.data.tags["openbench.id"] == record["id"]
-    assert run.data.metrics["all"] == record["metrics"]["all"]
-    assert run.data.params["method.radius"] == "3.0"
-    (kept,) = home.glob("mlflow/artifacts/**/*.json")
-    assert json.loads(kept.read_text()) == record
-
-
-def test_a_dead_server_loses_no_run(leader, blobs, home):
+@pytest.fixture
+def dead():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # bound but not listening, so it refuses
-        uri = f"http://127.0.0.1:{ours.getsockname()[1]}"
-        record, errors = run_tracked(leader, blobs, MLFLOW_TRACKING_URI=uri)
-    assert "tracking failed" in errors
-    (saved,) = home.glob("runs/*/*.json")
-    assert json.loads(saved.read_text()) == record
+        yield f"http://user:secret@127.0.0.1:{ours.getsockname()[1]}"
+
+
+@pytest.fixture(scope="module")
+def started(tmp_path_factory, spawn, until):
+    folder = tmp_path_factory.mktemp("server")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = ["--host", "127.0.0.1", "--port", port, "--workers", 1]
+    flags += ["--backend-store-uri", f"sqlite:///{folder}/store.db"]
+    quiet = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    server = spawn("mlflow", "server", *flags, cwd=folder, env=quiet)
+
+    def healthy():
+        assert server.poll() is None
+        with suppress(requests.ConnectionError):
+            return requests.get(f"http://127.0.0.1:{port}/health").ok
+
+    until(healthy)
+    yield f"http://127.0.0.1:{port}"
+    server.terminate()
+
+
+@pytest.fixture
+def server(started, tmp_path, monkeypatch):
+    """Each test finds no experiment of openbench's there."""
+    client = MlflowClient(started)
+    if earlier := client.get_experiment_by_name("openbench"):
+        client.rename_experiment(earlier.experiment_id, tmp_path.name)
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", started)
+    return started
+
+
+def runs_at(uri):
+    client = MlflowClient(uri)
+    return client.search_runs([client.get_experiment_by_name("openbench").experiment_id])
+
+
+def ranked(cli, *flags):
+    return cli.json("leaderboard", "blobs.npz", "--format", "json", *flags)
+
+
+def test_eight_writers_on_a_new_store(cli, leader, blobs, server, spawn, tmp_path):
+    files = [record_path(vars(r)) for r in openbench.run(leader, blobs, seeds="0-7")]
+    homes = [os.environ | {"OPENBENCH_HOME": str(tmp_path / str(n))} for n in range(8)]
+    writers = [spawn("openbench", "send", f, env=e) for f, e in zip(files, homes, strict=True)]
+    assert [writer.wait(300) for writer in writers] == [0] * 8
+    assert len(runs_at(server)) == 8
+    assert ranked(cli, "--from", server) == ranked(cli)
+
+
+def test_writers_share_a_new_sqlite_file(cli, leader, blobs, spawn, home):
+    openbench.run(leader, blobs, seeds="0-1")
+    writers = [spawn("openbench", "send", stdout=PIPE, text=True) for _ in range(2)]
+    assert sum(int(writer.communicate()[0].split()[1][:-1]) for writer in writers) == 2
+    assert ranked(cli, "--from", f"sqlite:///{home}/mlflow/mlflow.db") == ranked(cli)
+    assert not any(Path(name).exists() for name in ("mlruns", "mlflow.db"))
+    assert "no MLflow store" in cli.refusal("leaderboard", "--from", "sqlite:///typo.db")
+
+
+def test_a_run_is_tracked_whole_with_its_long_options(cli, leader, blobs, server, monkeypatch):
+    source = Path("leader.py").read_text().replace("3.0\n", "3.0\n    notes: str = 'none'\n")
+    Path("leader.py").write_text(source)
+    monkeypatch.delenv("OPENBENCH_TRACKING")
+    (record,) = openbench.run(leader, blobs, notes="é'" * 20_000)
+    (run,), client = runs_at(server), MlflowClient(server)
+    assert (run.info.status, run.data.params["device"]) == ("FINISHED", "cpu")
+    assert run.data.params["method.notes"].startswith("é'é'")
+    assert run.data.metrics["all"] == record.metrics["all"]
+    assert run.data.metrics["peak_memory_mb"] > 50
+    curve = client.get_metric_history(run.info.run_id, "curve.all")
+    assert [point.value for point in sorted(curve, key=lambda p: p.step)] == record.curves["all"]
+    suffixes = {Path(artifact.path).suffix for artifact in client.list_artifacts(run.info.run_id)}
+    assert suffixes == {".json", ".npz", ".png"}
+    assert ranked(cli, "--from", server) == ranked(cli)
+
+
+def test_runs_made_while_it_was_down_are_sent_once(cli, leader, blobs, server, dead, monkeypatch):
+    with monkeypatch.context() as down:
+        down.delenv("OPENBENCH_TRACKING")
+        down.setenv("MLFLOW_TRACKING_URI", dead)
+        told = cli("run", leader, blobs).stderr + cli.refusal("leaderboard", "--from", dead)
+    assert "`openbench send` tries again" in told
+    assert "secret" not in told
+
+    with monkeypatch.context() as cut, pytest.raises(ZeroDivisionError):
+        cut.setattr(MlflowClient, "log_figure", lambda *_: 1 / 0)
+        cli("send")
+    assert [cli("send").stdout.split(";")[0] for _ in range(2)] == ["Sent 1", "Sent 0"]
+    (run,) = runs_at(server)
+    assert len(MlflowClient(server).get_metric_history(run.info.run_id, "curve.all")) == 20
+
+    MlflowClient(server).delete_run(run.info.run_id)
+    assert "Sent 0" in cli("send").stdout
+    assert cli.json("leaderboard", "--from", server, "--format", "json") == []
+
+
+def test_all_pages_are_read_and_a_damaged_run_hides_no_other(cli, record, server, monkeypatch):
+    monkeypatch.setattr("openbench_plugins.tracking.store.PAGE", 2)
+    for seed in range(5):
+        Path(f"{seed}.json").write_text(to_json(record(id=f"id{seed}", seed=seed, curves={})))
+    cli("send", *Path().glob("?.json"))
+    damaged = next(run.info for run in runs_at(server) if run.data.params["seed"] == "3")
+    MlflowClient(server).log_text(damaged.run_id, "{", "3.json")
+    result = cli("leaderboard", "--from", server, "--format", "json")
+    assert json.loads(result.stdout)[0]["rows"][0]["seeds"] == [0, 1, 2, 4]
+    assert damaged.run_id in result.stderr

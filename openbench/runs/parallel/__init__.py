@@ -1,0 +1,50 @@
+"""Runs in other processes: this machine's, or a Dask cluster's."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+
+from openbench.api.record import Record
+from openbench.errors import UsageError
+from openbench.runs.parallel.cluster import on_cluster
+from openbench.runs.parallel.processes import in_processes
+from openbench.runs.parallel.worker import Task
+from openbench.runs.planning import Run
+from openbench.runs.records import record_path, save_record
+from openbench.runs.request import Spread
+
+
+def in_parallel(
+    runs: Mapping[int, Run], device: str | None, spread: Spread, force: bool
+) -> Iterator[tuple[int, Record | Exception, bool]]:
+    """As they end: each run's number, its record or error, and whether the record is new."""
+    for run in runs.values():
+        if (method := type(run.trial.method)).__module__ == "__main__":
+            raise UsageError(
+                f"Other processes cannot import {method.__name__}. Save it in a file, and name it "
+                f"as file.py:{method.__name__}."
+            )
+    tasks = {
+        n: Task(runs[n].job, runs[n].identity["digests"]["method"], device, force, Path.cwd())
+        for n in _seeds_first(runs)
+    }
+    address = spread.scheduler
+    replies = on_cluster(tasks, address) if address else in_processes(tasks, spread.jobs)
+    with closing(replies):
+        for number, reply in replies:
+            if isinstance(reply, Exception):
+                yield number, reply, False
+            else:  # a cluster's workers may have another home
+                save_record(record_path(vars(reply.record)), reply.record, reply.trace)
+                yield number, reply.record, reply.fresh
+
+
+def _seeds_first(runs: Mapping[int, Run]) -> list[int]:
+    """Runs of one seed may share a training, so one would wait if they started together."""
+    seen: Counter[tuple[int, int]] = Counter()
+    turns = {}
+    for number, run in runs.items():
+        turns[number] = seen[group := (run.job.benchmark, run.job.seed)]
+        seen[group] += 1
+    return sorted(runs, key=turns.__getitem__)

@@ -1,0 +1,73 @@
+"""Worker processes on this machine, each with a share of the cores and one of the GPUs."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Generator, Mapping
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from dataclasses import replace
+from threading import Thread
+
+import torch
+from loky import ProcessPoolExecutor
+
+from openbench.runs.parallel.worker import Reply, Task, WorkerError, work
+
+THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+
+
+def in_processes(
+    tasks: Mapping[int, Task], jobs: int
+) -> Generator[tuple[int, Reply | Exception], None, None]:
+    """Each process has a pool to itself, so one that dies costs only its own run."""
+    jobs = min(jobs, len(tasks))
+    threads = max(1, torch.get_num_threads() // jobs)
+    pools, queue = [_pool(threads) for _ in range(jobs)], deque(tasks.items())
+    running: dict[Future[Reply | Exception], tuple[int, int]] = {}
+
+    def feed(slot: int) -> None:
+        if queue:
+            number, task = queue.popleft()
+            placed = replace(task, device=device_of(slot, task.device))
+            running[pools[slot].submit(work, placed)] = slot, number
+
+    try:
+        for slot in range(jobs):
+            feed(slot)
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                slot, number = running.pop(future)
+                try:
+                    reply = future.result()
+                except BrokenExecutor:
+                    reply = WorkerError("Its process died. If memory ran out, lower --jobs.")
+                    pools[slot] = _pool(threads)
+                feed(slot)
+                yield number, reply
+    finally:
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
+
+
+def device_of(slot: int, wanted: str | None) -> str | None:
+    """The GPUs in turn, unless one was named."""
+    gpus = torch.cuda.device_count()
+    return f"cuda:{slot % gpus}" if gpus and wanted in (None, "cuda") else wanted
+
+
+def _pool(threads: int) -> ProcessPoolExecutor:
+    # Several live progress bars would overwrite each other, so workers log lines.
+    environment = dict.fromkeys(THREAD_LIMITS, str(threads)) | {"TTY_COMPATIBLE": "0"}
+    return ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=environment)
+
+
+def _end_with(parent: int) -> None:
+    """A killed command leaves no worker behind."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":  # on Windows, a virtual environment's launcher stands between the two
+        Thread(target=watch, daemon=True).start()

@@ -1,0 +1,61 @@
+"""What a worker process does with a run."""
+
+import sys
+import traceback
+from contextlib import chdir, redirect_stdout
+from dataclasses import dataclass, replace
+from pathlib import Path
+from threading import Lock
+
+from openbench.api.protocol import Trace
+from openbench.api.record import Record
+from openbench.errors import UsageError
+from openbench.runs.execution import execute
+from openbench.runs.planning import Job, Planner
+from openbench.runs.records import read_trace
+
+_one_at_a_time = Lock()  # the random generators and the working directory are the process's
+_planners: dict[str, Planner] = {}  # the latest command's, with its data and encoders loaded
+
+
+class WorkerError(Exception):
+    """A run failed in another process. The message holds the traceback, if there was one."""
+
+
+@dataclass(frozen=True)
+class Task:
+    job: Job
+    code: str  # the digest of the method as the command found it
+    device: str | None
+    force: bool
+    folder: Path  # where the command's relative paths start
+
+
+@dataclass(frozen=True)
+class Reply:
+    record: Record
+    trace: Trace
+    fresh: bool
+
+
+def work(task: Task) -> Reply | Exception:
+    """The worker plans the run again, so the record names the code and the hardware that ran."""
+    job, folder = task.job, task.folder if task.folder.is_dir() else Path()
+    with _one_at_a_time, chdir(folder), redirect_stdout(sys.stderr):
+        try:
+            if job.token not in _planners:
+                _planners.clear()
+                _planners[job.token] = Planner(replace(job.request, device=task.device))
+            planned = _planners[job.token].plan(job)
+            if planned.identity["digests"]["method"] != task.code:
+                raise UsageError(
+                    f"A worker has other code for {planned.identity['method']}. If it was edited, "
+                    "run the command again, with a cluster's workers restarted."
+                )
+            record, fresh = execute(planned, task.force)
+            return Reply(record, read_trace(planned.path), fresh)
+        # As text, since a plugin's exception may not survive pickling.
+        except UsageError as error:
+            return UsageError(str(error))
+        except Exception:
+            return WorkerError(f"in a worker process\n{traceback.format_exc().strip()}")

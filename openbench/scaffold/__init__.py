@@ -1,0 +1,1 @@
+"""New plugins, from examples that work."""

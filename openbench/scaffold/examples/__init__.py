@@ -1,0 +1,1 @@
+"""What `openbench new` copies. Each class is renamed after the new plugin."""
