@@ -26,13 +26,15 @@ EXAMPLES = [
     *blocks("docs/pool.md", "sh"),
     first_block("docs/stream.md", "sh"),
     first_block("docs/baselines.md", "sh"),
+    first_block("docs/grids.md", "sh"),
+    first_block("docs/leaderboards.md", "sh"),
 ]
 
 
 @pytest.mark.parametrize("block", EXAMPLES)
-def test_the_examples_on_digits_run(cli, block):
+def test_the_quick_examples_run(cli, block):
     for line in block.splitlines():
-        assert re.search("digits|Wrote", cli(*shlex.split(line)[1:]).stdout)
+        assert re.search("digits|plankton|cub-crops|Wrote", cli(*shlex.split(line)[1:]).stdout)
 
 
 def test_the_scoring_example_runs(cli):
@@ -52,4 +54,4 @@ def test_links_and_options_exist(page):
         assert (page.parent / link).exists()
     components = (c for kind in KINDS if kind != "benchmark" for c in registry().of_kind(kind))
     options = {name for c in components for name in lookup(c.kind, c.name).options}
-    assert set(re.findall(r"-o (\w+)=", text)) <= options | {"k"}
+    assert set(re.findall(r"-o (\w+)=", text)) <= options

@@ -10,7 +10,7 @@ import timing
 
 from openbench.data.folders import read_folder
 
-ON_IMAGES = ("embedding", "training", "alignment", "scoring", "commands")
+ON_IMAGES = ("embedding", "training", "alignment", "scoring", "commands", "leaderboard")
 ON_PLACES = ("detectors", "pool_sizes")
 
 

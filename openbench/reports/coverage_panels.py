@@ -15,7 +15,7 @@ MARKERS = {90: "o", 95: "s", 99: "^", 100: "*"}
 Array = NDArray[np.float64]
 
 
-def count(board: Board) -> int:
+def count(board: Board, rows: list[list[Record]]) -> int:
     return 2
 
 

@@ -76,10 +76,11 @@ def _draw(figure: Any, board: Board, by_id: Mapping[str, Record], top: int, time
     runs = [[by_id[i] for i in row.ids] for row in rows]
     curved = [number for number, some in enumerate(runs) if all(map(has_curves, some))]
     panels = coverage_panels if "coverage" in rows[0].mean else stream_panels
-    count = panels.count(board) if curved else 0
+    drawn = [runs[number] for number in curved]
+    count = panels.count(board, drawn) if drawn else 0
     axes = figure.subplots(1, count + time, squeeze=False)[0]
-    if curved:
-        panels.draw(axes[:count], board, [runs[number] for number in curved], COLOURS[curved])
+    if drawn:
+        panels.draw(axes[:count], board, drawn, COLOURS[curved])
     if time:
         time_panel.draw(axes[-1], rows, COLOURS)
     if legend := axes[-1].get_legend():  # the next one would replace it

@@ -11,8 +11,9 @@ from openbench.reports.leaderboard import Board
 PANELS = {"all": "All, so far (%)", "clusters": "Clusters", "queries": "Questions asked"}
 
 
-def count(board: Board) -> int:
-    return 3 if board.setting.get("oracle") else 2
+def count(board: Board, rows: list[list[Record]]) -> int:
+    counted = all("queries" in run.curves for runs in rows for run in runs)
+    return 3 if board.setting.get("oracle") and counted else 2
 
 
 def draw(row_of_axes: Any, board: Board, rows: list[list[Record]], colours: Any) -> None:
