@@ -24,7 +24,8 @@ def command(first: str, second: str, on: str, sources: tuple[str, ...], as_json:
     records, names = stored_records(sources), shared.benchmark_names(on) or [on]
     comparisons = [found for name in names for found in compare(records, first, second, name)]
     if as_json:
-        click.echo(json.dumps(comparisons, indent=2, default=vars))
+        entries = [{k: v for k, v in vars(c).items() if k != "layout"} for c in comparisons]
+        click.echo(json.dumps(entries, indent=2, default=vars))
     else:
         for comparison in comparisons:
             comparison.table().print()

@@ -24,8 +24,11 @@ def keys_or_values(
 
 
 def benchmark_names(text: str) -> list[str]:
-    """A path's runs go by its last part."""
-    return [Path(name.strip()).name for name in text.split(",") if name.strip()]
+    """As records have them."""
+    from openbench.data.naming import path_name
+
+    words = filter(None, map(str.strip, text.split(",")))
+    return [word if Path(word).name == word else path_name(Path(word)) for word in words]
 
 
 options = click.option(

@@ -16,14 +16,13 @@ from openbench.data.definitions import (
     definitions,
 )
 from openbench.data.descriptions import described_classes
+from openbench.data.naming import UNOFFICIAL, path_name
 from openbench.data.paths import read_path
 from openbench.errors import UnknownNameError, UsageError
 from openbench.progress import notify
 from openbench.registry.plugins import registry
 from openbench.storage.files import atomic
 from openbench.storage.home import home
-
-UNOFFICIAL = "-unofficial"
 
 
 def find_benchmark(name: str | Path) -> Definition | Path:
@@ -55,10 +54,9 @@ def load_images(found: Definition | Path, data: Path | None = None) -> Benchmark
     if data and (isinstance(found, Path) or found.bundled):
         raise UsageError(f"{found.name} needs no other files. Leave out --data.")
     if isinstance(found, Path):
-        name = found.resolve().name
-        if name.lower() in {component.name for component in registry().of_kind("benchmark")}:
-            name += UNOFFICIAL
-        return Benchmark(name, read_path(found), DEFAULT_ENCODER, prompts=DEFAULT_PROMPTS)
+        return Benchmark(
+            path_name(found), read_path(found), DEFAULT_ENCODER, prompts=DEFAULT_PROMPTS
+        )
 
     read = resolve_name(found.reader)
     dataset = read() if found.bundled else read(_folder(found, data))

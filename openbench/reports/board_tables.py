@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from openbench.reports.columns import layout_of
 from openbench.reports.leaderboard import Board
 from openbench.reports.tables import TextTable
 from openbench.runs.names import shown
@@ -12,7 +11,7 @@ from openbench.runs.names import shown
 def board_tables(boards: Sequence[Board]) -> list[TextTable]:
     tables = []
     for board, title in zip(boards, board_titles(boards), strict=True):
-        layout, footer = layout_of(mean := board.rows[0].mean), []
+        layout, mean, footer = board.layout, board.rows[0].mean, []
         rows = [
             [row.method, row.training, str(len(row.seeds)), *layout.cells(row.mean, row.deviation)]
             for row in board.rows

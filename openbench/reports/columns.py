@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,14 @@ SINGLE_STEP = Layout(
 )
 
 
-def layout_of(metrics: Collection[str]) -> Layout:
-    """By the metrics' names. A protocol with names of its own is ranked by its first."""
-    for layout, mark in ((POOL, "coverage"), (SINGLE_STEP, "novel_classes"), (STREAM, "all")):
-        if mark in metrics:
+def layout_of(setting: Mapping[str, Any], metrics: Collection[str]) -> Layout:
+    """A plugin's protocol shares a built-in's if it shares its scores. Else its first one ranks."""
+    for protocol, mark, layout in (
+        ("stream", "greedy_all", STREAM),
+        ("pool", "random_labels_95", POOL),
+        ("single-step", "novel_items", SINGLE_STEP),
+    ):
+        if setting.get("protocol") == protocol or mark in metrics:
             return layout
     own = [name for name in metrics if name != SECONDS.metric]
     return Layout(tuple(own[:1]), (*(Column(name, name, 2) for name in own), SECONDS))

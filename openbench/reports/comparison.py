@@ -1,5 +1,6 @@
 """Two methods, seed by seed: a seed gives both the same stream order or the same first batch."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -8,7 +9,7 @@ from statistics import fmean, stdev
 from openbench.api.record import Record
 from openbench.errors import UnknownNameError, UsageError
 from openbench.reports.board_tables import board_titles
-from openbench.reports.columns import layout_of
+from openbench.reports.columns import Layout
 from openbench.reports.leaderboard import Board, Row, figures, leaderboards
 from openbench.reports.tables import TextTable
 
@@ -17,13 +18,12 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Difference:
-    """Means over the seeds at which both have the metric, and Student's interval."""
+    """Means over the shared seeds, and Student's interval."""
 
     first: float
     second: float
     difference: float
     interval: tuple[float, float] | None  # None for one seed
-    seeds: int
 
 
 @dataclass(frozen=True)
@@ -32,22 +32,27 @@ class Comparison:
     second: str
     settings: list[str]  # one, or each method's if their oracles differ
     seeds: list[int]
-    metrics: dict[str, Difference]
+    metrics: dict[str, Difference]  # not those that a seed missed: the others would flatter
+    layout: Layout
 
     def table(self) -> TextTable:
         rows = []
-        for column in layout_of(self.metrics).columns:
+        for column in self.layout.columns:
             if found := self.metrics.get(column.metric):
                 plain, signed = f"{{:.{column.decimals}f}}", f"{{:+.{column.decimals}f}}"
                 span = " to ".join(map(signed.format, found.interval)) if found.interval else "–"
                 means = map(plain.format, (found.first, found.second))
                 change = signed.format(found.difference)
-                rows.append([column.heading, *means, change, span, str(found.seeds)])
-        names = [self.first, self.second, "Difference", f"{CONFIDENCE:.0%} interval", "Seeds"]
-        note = "An interval takes two shared seeds or more." if len(self.seeds) < 2 else ""
+                rows.append([column.heading, *means, change, span])
+            else:
+                rows.append([column.heading, *"––––"])
+        names = [self.first, self.second, "Difference", f"{CONFIDENCE:.0%} interval"]
+        note = f"Shared seeds: {len(self.seeds)}."
+        note += " An interval takes two or more." * (len(self.seeds) < 2)
+        note += " A metric that a seed lacks has no mean." * any(row[1] == "–" for row in rows)
         note += " Their oracles differ." * (len(self.settings) > 1)
         title = " against ".join(self.settings)
-        return TextTable(["Metric", *names], rows, title, numbers_from=1, note=note.strip())
+        return TextTable(["Metric", *names], rows, title, numbers_from=1, note=note)
 
 
 def compare(records: Sequence[Record], first: str, second: str, on: str) -> list[Comparison]:
@@ -71,12 +76,14 @@ def compare(records: Sequence[Record], first: str, second: str, on: str) -> list
         seeds = sorted(ours.keys() & theirs.keys())
         both = [(ours[seed], theirs[seed]) for seed in seeds]
         metrics = {
-            name: difference(values)
-            for name in dict.fromkeys(name for x, _ in both for name in x)
-            if (values := [(x[name], y[name]) for x, y in both if name in x and name in y])
+            name: difference([(x[name], y[name]) for x, y in both])
+            for name in both[0][0]
+            if all(name in x and name in y for x, y in both)
         }
         settings = list(dict.fromkeys((titles[i], titles[j])))
-        comparisons.append(Comparison(a.method, b.method, settings, seeds, metrics))
+        comparisons.append(
+            Comparison(a.method, b.method, settings, seeds, metrics, boards[i].layout)
+        )
     return comparisons
 
 
@@ -88,17 +95,26 @@ def difference(pairs: Sequence[tuple[float, float]]) -> Difference:
         reach = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * stdev(gaps) / count**0.5
         interval = fmean(gaps) - reach, fmean(gaps) + reach
     first, second = map(fmean, zip(*pairs, strict=True))
-    return Difference(first, second, fmean(gaps), interval, count)
+    return Difference(first, second, fmean(gaps), interval)
 
 
 def _named(boards: Sequence[Board], name: str, by_id: dict[str, Record]) -> list[tuple[int, Row]]:
     """The rows of this name in any version of the code, or else the method's with any options."""
     rows = [(number, row) for number, board in enumerate(boards) for row in board.rows]
-    exact = [(n, row) for n, row in rows if name in (row.method, row.method.rpartition(" @")[0])]
-    short = name.rpartition("/")[2]  # records name a file without its folder
+    short = re.sub(r"^.*/(?=[^/]*\.py:)", "", name)  # records name a file without its folder
+    exact = [
+        (number, row)
+        for number, row in rows
+        if _words(short) in (_words(row.method), _words(row.method.partition(" @")[0]))
+    ]
     if found := exact or [(n, row) for n, row in rows if by_id[row.ids[0]].method == short]:
         return found
     raise UnknownNameError(f"row of {boards[0].benchmark}", name, (row.method for _, row in rows))
+
+
+def _words(name: str) -> set[str]:
+    """Options may come in any order, and 2 is 2.0."""
+    return {word.removesuffix(".0") for word in name.split()} - {"(latest)"}
 
 
 def _alike(first: Board, second: Board) -> bool:

@@ -57,7 +57,7 @@ class Standings:
             {"benchmark": board.benchmark, "method": row.method, "training": row.training}
             | {"seeds": len(row.seeds), **row.mean}
             | {f"{name}_deviation": value for name, value in row.deviation.items()}
-            | board.setting
+            | {"setting_" * (name in row.mean) + name: v for name, v in board.setting.items()}
             for board in self.boards
             for row in board.rows
         )

@@ -10,7 +10,7 @@ from typing import Any
 from openbench.api.record import Record
 from openbench.errors import UnknownNameError
 from openbench.registry.plugins import registry
-from openbench.reports.columns import layout_of
+from openbench.reports.columns import Layout, layout_of
 from openbench.runs.names import label
 from openbench.storage.digests import digest
 
@@ -34,6 +34,10 @@ class Board:
     benchmark: str
     setting: dict[str, Any]
     rows: list[Row]
+
+    @property
+    def layout(self) -> Layout:
+        return layout_of(self.setting, self.rows[0].mean)
 
 
 def leaderboards(records: Sequence[Record], benchmarks: Sequence[str] = ()) -> list[Board]:
@@ -61,17 +65,19 @@ def figures(record: Record) -> dict[str, float]:
 def _rows(records: Iterable[Record]) -> list[Row]:
     """Runs of edited code are never averaged with earlier ones. A seed's latest run counts."""
     variants: dict[tuple[str, str], dict[int, Record]] = defaultdict(dict)
+    latest = {}
     for record in sorted(records, key=lambda record: record.provenance["finished"]):
         # The encoder's digest varies with the hardware; its weights are part of the setting.
         code = {k: v for k, v in record.digests.items() if k not in ("encoder", "analysis")}
         version = digest(record.options["method"], record.options.get("learner"), code)
-        variants[label(record.method, record.changed), version][record.seed] = record
+        name = label(record.method, record.changed)
+        variants[name, version][record.seed], latest[name] = record, version
     versions = Counter(name for name, _ in variants)
-    rows = [
-        _row(name if versions[name] == 1 else f"{name} @{version[:6]}", list(by_seed.values()))
-        for (name, version), by_seed in variants.items()
-    ]
-    ranking = layout_of(record.metrics).ranking
+    rows = []
+    for (name, version), by_seed in variants.items():
+        mark = f" @{version[:6]}{' (latest)' * (latest[name] == version)}" * (versions[name] > 1)
+        rows.append(_row(name + mark, list(by_seed.values())))
+    ranking = layout_of(record.setting, record.metrics).ranking
     return sorted(rows, key=lambda r: ([-r.mean.get(name, -inf) for name in ranking], r.method))
 
 

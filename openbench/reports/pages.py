@@ -5,6 +5,7 @@ from pathlib import Path
 
 from openbench.api.record import Record
 from openbench.errors import UsageError
+from openbench.reports.columns import POOL
 from openbench.reports.formats import Standings
 from openbench.reports.plots import MOST_BOARDS, plot_boards
 from openbench.reports.site import site, undrawn
@@ -58,7 +59,7 @@ def stale_pages(folder: Path, records: Sequence[Record]) -> list[Path]:
 
 
 def _pool_runs(standings: Standings) -> list[Record]:
-    boards = [board for board in standings.boards if "coverage" in board.rows[0].mean]
+    boards = [board for board in standings.boards if board.layout is POOL]
     ids = {i for board in boards[:MOST_BOARDS] for row in board.rows for i in row.ids}
     return [record for record in standings.records if record.id in ids]
 

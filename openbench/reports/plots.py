@@ -13,6 +13,7 @@ from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.reports import coverage_panels, stream_panels, time_panel
 from openbench.reports.board_tables import board_titles
+from openbench.reports.columns import POOL, STREAM, layout_of
 from openbench.reports.leaderboard import Board, leaderboards
 from openbench.storage.files import atomic
 
@@ -30,7 +31,7 @@ COLOURS = colormaps["tab20"]([*range(0, 20, 2), *range(1, 20, 2)])  # the dark o
 
 
 def has_curves(record: Record) -> bool:
-    return bool(record.curves.keys() & {"coverage", "items"})
+    return bool(record.curves) and layout_of(record.setting, record.metrics) in (POOL, STREAM)
 
 
 def plot_boards(
@@ -75,14 +76,14 @@ def _draw(figure: Any, board: Board, by_id: Mapping[str, Record], top: int, time
     rows = board.rows[:top]
     runs = [[by_id[i] for i in row.ids] for row in rows]
     curved = [number for number, some in enumerate(runs) if all(map(has_curves, some))]
-    panels = coverage_panels if "coverage" in rows[0].mean else stream_panels
+    panels = coverage_panels if board.layout is POOL else stream_panels
     drawn = [runs[number] for number in curved]
     count = panels.count(board, drawn) if drawn else 0
     axes = figure.subplots(1, count + time, squeeze=False)[0]
     if drawn:
         panels.draw(axes[:count], board, drawn, COLOURS[curved])
     if time:
-        time_panel.draw(axes[-1], rows, COLOURS)
+        time_panel.draw(axes[-1], board.layout, rows, COLOURS)
     if legend := axes[-1].get_legend():  # the next one would replace it
         axes[-1].add_artist(legend)
     keys = [Line2D([], [], color=colour) for colour in COLOURS[: len(rows)]]

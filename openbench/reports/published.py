@@ -64,7 +64,7 @@ def published_tables(figures: Sequence[Published]) -> list[TextTable]:
 
 
 def _figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:.1f}"
+    return "–" if value is None else str(value)
 
 
 def _toml(path: Path) -> dict[str, Any]:

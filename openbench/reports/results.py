@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from openbench.api.record import Record
-from openbench.reports.columns import layout_of
+from openbench.reports.columns import SINGLE_STEP, layout_of
 from openbench.reports.tables import TextTable
 from openbench.runs.names import distinct_names
 
@@ -14,7 +14,7 @@ def results_tables(records: Sequence[Record]) -> list[TextTable]:
     """A table for each kind of result, and one for each analysis that was asked for."""
     runs = list(zip(distinct_names([vars(r) for r in records]), records, strict=True))
     tables = []
-    for layout in dict.fromkeys(layout_of(record.metrics) for record in records):
+    for layout in dict.fromkeys(layout_of(record.setting, record.metrics) for record in records):
         rows = [
             [
                 name,
@@ -23,14 +23,14 @@ def results_tables(records: Sequence[Record]) -> list[TextTable]:
                 *layout.cells(r.metrics | {"seconds": r.seconds["total"]}, {}),
             ]
             for name, r in runs
-            if layout_of(r.metrics) == layout
+            if layout_of(r.setting, r.metrics) == layout
         ]
         tables.append(
             TextTable(["Method", "Benchmark", "Seed", *layout.headings], rows, numbers_from=2)
         )
     for name, record in runs:
         title = f"{name} on {record.benchmark}, seed {record.seed}"
-        if "share" in record.curves:
+        if layout_of(record.setting, record.metrics) is SINGLE_STEP:
             tables.append(_by_share(record.curves, title))
         if any(curve.startswith(RIVAL) for curve in record.curves):
             tables.append(_rivals(record.curves, title))
@@ -38,7 +38,7 @@ def results_tables(records: Sequence[Record]) -> list[TextTable]:
 
 
 def _by_share(curves: Mapping[str, Sequence[float | None]], title: str) -> TextTable:
-    layout = layout_of(curves)
+    layout = SINGLE_STEP
     rows = [
         [f"{share:g}%", *layout.cells({name: v[i] for name, v in curves.items()}, {})[:-1]]
         for i, share in enumerate(curves["share"])

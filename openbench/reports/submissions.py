@@ -21,11 +21,12 @@ def submit(files: Sequence[Path], folder: Path) -> int:
     """
     require_own_pages(folder)
     records, faults = _verify(files)
-    if faults:
+    targets = {source: record_path(vars(record), folder) for source, record in records.items()}
+    if faults := faults + _verify(list(filter(Path.exists, targets.values())))[1]:
         raise UsageError("\n".join(["Nothing was submitted.", *faults]))
     added = 0
-    for source, record in records.items():
-        if not (target := record_path(vars(record), folder)).exists():
+    for source, target in targets.items():
+        if not target.exists():
             added += 1
             for suffix in (".npz", ".json"):  # the trace first, so that no record is without one
                 with atomic(target.with_suffix(suffix)) as scratch:

@@ -1,7 +1,7 @@
 """Tables of text, for a terminal, or as Markdown or LaTeX."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from textwrap import wrap
@@ -40,14 +40,14 @@ class TextTable:
         console = Console(markup=False, highlight=False, emoji=False)
         room = console.width if console.is_terminal else FILE_WIDTH
         header, *rows = (list(map(_plain, r)) for r in (self.header, *self.rows, *self.footer))
-        widths = [min(max(map(cell_len, cells)), room) for cells in zip(header, *rows, strict=True)]
-        gaps = len(GAP) * (len(widths) - 1)
-        while sum(widths) + gaps > room and max(widths) > LEAST_WIDTH:
-            widths[widths.index(max(widths))] -= 1
+        widths = [max(map(cell_len, cells)) for cells in zip(header, *rows, strict=True)]
         if self.title:
             console.print(_plain(self.title), style="bold", soft_wrap=True)
-        lines = ["", *self._lines(header, widths), "─" * (sum(widths) + gaps)]
-        lines += [line for row in rows for line in self._lines(row, widths)]
+        lines = []
+        for block in self._blocks(widths, room):
+            rule = "─" * (sum(block.values()) + len(GAP) * (len(block) - 1))
+            lines += ["", *self._lines(header, block), rule]
+            lines += [line for row in rows for line in self._lines(row, block)]
         console.file.write("\n".join([*lines, *wrap(_plain(self.note), room), "", ""]))
 
     def markdown(self) -> str:
@@ -87,12 +87,24 @@ class TextTable:
         ]
         return "\n".join(parts) + "\n"
 
-    def _lines(self, cells: Sequence[str], widths: Sequence[int]) -> Iterator[str]:
-        pairs = zip(cells, widths, strict=True)
-        wrapped = ([cell] if len(cell) <= width else wrap(cell, width) for cell, width in pairs)
+    def _blocks(self, widths: Sequence[int], room: int) -> list[dict[int, int]]:
+        """Widths by column. Prose is wrapped, but figures that do not fit go in a block below."""
+        fitted = [min(width, room) for width in widths]
+        least = LEAST_WIDTH if self.numbers_from is None else max(room // 2 - 1, LEAST_WIDTH)
+        while sum(fitted) + len(GAP) * (len(fitted) - 1) > room and max(fitted) > least:
+            fitted[fitted.index(max(fitted))] -= 1
+        blocks = [{0: fitted[0]}]
+        for column, width in enumerate(fitted[1:], 1):
+            if sum(blocks[-1].values()) + len(GAP) * len(blocks[-1]) + width > room:
+                blocks.append({0: fitted[0]})
+            blocks[-1][column] = width
+        return blocks
+
+    def _lines(self, row: Sequence[str], block: Mapping[int, int]) -> Iterator[str]:
+        wrapped = ([row[c]] if len(row[c]) <= w else wrap(row[c], w) for c, w in block.items())
         for parts in zip_longest(*wrapped, fillvalue=""):
             padded = []
-            for column, (part, width) in enumerate(zip(parts, widths, strict=True)):
+            for part, (column, width) in zip(parts, block.items(), strict=True):
                 space = " " * (width - cell_len(part))
                 padded.append(space + part if self.numeric(column) else part + space)
             yield GAP.join(padded).rstrip()

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from math import nan
 from typing import Any
 
-from openbench.reports.columns import layout_of
+from openbench.reports.columns import Layout
 from openbench.reports.leaderboard import Row
 
 LEAST_SECONDS = 0.01  # a logarithmic axis has no zero
 
 
-def draw(axes: Any, rows: Sequence[Row], colours: Any) -> None:
-    layout = layout_of(rows[0].mean)
+def draw(axes: Any, layout: Layout, rows: Sequence[Row], colours: Any) -> None:
     metric = next((name for name in layout.ranking if name in rows[0].mean), "")
     seconds = [max(row.mean["seconds"], LEAST_SECONDS) for row in rows]
     for row, spent, colour in zip(rows, seconds, colours, strict=False):

@@ -44,7 +44,9 @@ def _fault(record: Record, path: Path) -> str | None:
     if wrong := _unequal(record.metrics, metrics, METRIC_TOLERANCE):
         said = [f"{k} is {metrics.get(k)}, not {record.metrics.get(k)}" for k in wrong]
         return f"by its trace, {abridged(said, 3)}."
-    if record.format > 1 and (wrong := _unequal(record.curves, curves, CURVE_TOLERANCE)):
+    if (record.format > 1 or record.curves) and (
+        wrong := _unequal(record.curves, curves, CURVE_TOLERANCE)
+    ):
         return f"its trace gives other curves for {abridged(wrong)}."
     return None
 

@@ -9,14 +9,17 @@ from openbench.api.detector import Batch, Labelled
 from openbench.api.pool import Round
 from openbench.runs.execution import seed_everything
 from openbench.testing import samples
-from openbench.testing.expectations import USE_SEEDS, Subject, close, expect, watching
+from openbench.testing.expectations import USE_SEEDS, Skipped, Subject, close, expect, watching
 from openbench.testing.samples import LATER, LONE, SCARCE, USUAL, recruited, round_for
 
-VIEWS = ("features", "latent", "logits", "probabilities", "pixels", "maps")
+VIEWS = ("features", "latent", "logits", "probabilities")
+CHANCE = 0.1  # an AUROC this near to a half shows no direction
 
 
 def shape(subject: Subject) -> None:
-    """It was fitted on four classes, and asked to score a batch."""
+    """It was fitted on four classes, and asked to score a batch.
+    Both run without gradients: to train or differentiate, use `with torch.enable_grad():`.
+    """
     _scores(subject.new())
 
 
@@ -36,10 +39,12 @@ def score_direction(subject: Subject) -> None:
     novel = samples.LABELS[round_for(detector, USUAL).unlabelled] >= len(USUAL)
     auroc = (1 + float((scores[novel, None] - scores[~novel]).sign().mean())) / 2
     expect(
-        auroc > 0.5,
-        f"Known classes score higher than novel ones (AUROC {100 * auroc:.0f}%). Higher must mean "
+        auroc > 0.5 - CHANCE,
+        f"Known classes score higher than novel ones (AUROC {auroc:.0%}). Higher must mean "
         "more novel: negate a confidence or a similarity.",
     )
+    if auroc < 0.5 + CHANCE:
+        raise Skipped(f"What it measures does not tell these classes apart (AUROC {auroc:.0%}).")
 
 
 def seeding(subject: Subject) -> None:
@@ -64,8 +69,9 @@ def unchanged_inputs(subject: Subject) -> None:
     detector: Any = recruited(subject.new())
     state = round_for(detector, USUAL)
     known, batch = Labelled(state), Batch(state, state.pool, state.unlabelled)
-    tensors = {f"known.{view}": getattr(known, view) for view in VIEWS}
-    tensors |= {f"batch.{view}": getattr(batch, view) for view in VIEWS}
+    views = VIEWS + ("pixels", "maps") * detector.reads_images
+    tensors = {f"known.{view}": getattr(known, view) for view in views}
+    tensors |= {f"batch.{view}": getattr(batch, view) for view in views}
     expect_unchanged = watching(tensors | samples.shared_tensors(state))
     detector.fit(known)
     detector.score(batch)
@@ -80,7 +86,7 @@ def one_sample_classes(subject: Subject) -> None:
         expect(
             _scores(subject.new(), labelled).isfinite().all(),
             f"A score is NaN or infinite when the classes have {list(labelled)} items. One item "
-            "has no variance: use correction=0, pool over the classes, or add a floor.",
+            "has no variance: use correction=0 and add a floor, or pool over the classes.",
         )
 
 
@@ -111,6 +117,7 @@ def _scores(detector: Any, labelled: tuple[int, ...] = USUAL, size: int = 1024) 
 def _batch_scores(detector: Any, state: Round, ids: Tensor) -> Tensor:
     scores = detector.score(Batch(state, state.pool, ids))
     expect(scores is not None, "score returns nothing. Return a tensor of len(batch) numbers.")
+    expect(not hasattr(scores, "n_fields"), "score returns values and indices. Add .values.")
     scores = torch.as_tensor(scores)
     expect(
         scores.shape == ids.shape,

@@ -1,5 +1,6 @@
 """Checks of image and text encoders. A docstring says what was being tried."""
 
+from collections.abc import Mapping
 from random import Random
 from typing import Any
 
@@ -74,10 +75,10 @@ IMAGE_CHECKS = (*TEXT_CHECKS, unchanged_inputs, tail)
 
 
 def _loaded(subject: Subject, seed: int = 0) -> Any:
-    encoder = subject.new()
-    torch.manual_seed(seed)
+    encoder = subject.new(seed)
     if isinstance(encoder, Encoder):
-        encoder.load(torch.device("cpu"))
+        facts = encoder.load(torch.device("cpu"))
+        expect(isinstance(facts, Mapping), "load must return a dict: {} or {'weights': a digest}.")
     return encoder
 
 

@@ -30,9 +30,9 @@ class Subject:
     found: Found
     options: Mapping[str, Any]
 
-    def new(self, **defaults: Any) -> Any:
-        """A new instance, with the random generators as they were for the last."""
-        seed_everything(0)
+    def new(self, seed: int = 0, /, **defaults: Any) -> Any:
+        """A new instance, made with the random generators freshly seeded."""
+        seed_everything(seed)
         return self.found.create({**defaults, **self.options})
 
 

@@ -21,8 +21,9 @@ def direction(subject: Subject) -> None:
     labels, matches = _answers(subject.new(budget=2 * QUESTIONS))
     right = sum(label == item % CLASSES for item, label in enumerate(labels))
     expect(
-        right >= len(labels) / CLASSES and matches.count(1) >= matches.count(0),
-        "It is wrong more often than chance would be. Answer from self._truth(item).",
+        (not labels or right > len(labels) / CLASSES)
+        and (not matches or matches.count(1) > matches.count(0)),
+        "It is no better than chance. Return answers that come from self._truth(item).",
     )
 
 

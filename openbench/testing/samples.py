@@ -49,19 +49,19 @@ def features() -> Tensor:
     return Plain()(Plain().inputs(pixels()))
 
 
-def examples(labelled: Sequence[int]) -> Examples:
+def examples(labelled: Sequence[int], with_images: bool = False) -> Examples:
     images = pixels()
     pictures = Pictures(
         lambda ids: [to_pil_image(images[i]) for i in ids], lambda ids: images[list(ids)], Plain, 64
     )
-    pool = Items(len(LABELS), torch.device("cpu"), features, pictures)
+    pool = Items(len(LABELS), torch.device("cpu"), features, pictures if with_images else None)
     ids = torch.cat([pool.ids[c == LABELS][:count] for c, count in enumerate(labelled)])
     return Examples(pool, ids, LABELS[ids])
 
 
 def round_for(strategy: Strategy, labelled: tuple[int, ...], number: int = 2) -> Round:
     """A round with the classifier of the strategy's own learner."""
-    known = examples(labelled)
+    known = examples(labelled, strategy.reads_images)
     unlabelled = known.items.ids[~torch.isin(known.items.ids, known.ids)]
     learner = lookup("learner", strategy.default_learner or "").cls
     return Round(number, known, unlabelled, False, lambda: deepcopy(_trained(learner, labelled)))

@@ -53,7 +53,7 @@ def unchanged_inputs(subject: Subject) -> None:
 
 def one_sample_classes(subject: Subject) -> None:
     """A known class had one support image, and so no variance. Pool over the classes."""
-    _stream(subject.new(**QUICK), dataset((30, 30, 30, 3, 10, 10, 10, 1)))
+    _stream(subject.new(**QUICK), dataset((30, 30, 30, 2, 10, 10, 10, 1)))
 
 
 def refitting(subject: Subject) -> None:

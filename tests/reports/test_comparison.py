@@ -33,7 +33,12 @@ def test_only_shared_seeds_of_one_setting_are_paired(runs):
     (found,) = compare(records + runs("b", {0: 0}, order="file"), "a", "b", "blobs.npz")
     assert found.seeds == [0, 1]
     # Differences of 1 and 3: a mean of 2, a standard error of 1, and t = 12.706.
-    assert found.table().rows[0] == ["All", "15.5", "13.5", "+2.0", "-10.7 to +14.7", "2"]
+    assert found.table().rows[0] == ["All", "15.5", "13.5", "+2.0", "-10.7 to +14.7"]
+
+
+def test_a_metric_that_one_seed_lacks_is_not_compared(runs):
+    records = runs("a", {0: 10, 1: None}) + runs("b", {0: 9, 1: 9})
+    assert list(compare(records, "a", "b", "blobs.npz")[0].metrics) == ["seconds"]
 
 
 def test_only_the_oracle_may_differ_and_the_table_says_so(runs):
@@ -47,7 +52,7 @@ def test_only_the_oracle_may_differ_and_the_table_says_so(runs):
 
 def test_rows_are_named_as_the_leaderboard_names_them(cli, leader, blobs):
     cli("run", leader, blobs, "--seeds", "0-1", "--sweep", "radius=3,1000")
-    (found,) = cli.json("compare", leader, f"{leader} radius=1000.0", "--on", blobs, "--json")
+    (found,) = cli.json("compare", leader, f"{leader} radius=1000", "--on", blobs, "--json")
     assert found["metrics"]["clusters"]["difference"] == 6 - 3
     assert "Did you mean" in cli.refusal("compare", leader, "leader.py:Leder", "--on", blobs)
     assert "Nothing has run" in cli.refusal("compare", "a", "b", "--on", "pets")

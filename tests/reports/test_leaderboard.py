@@ -30,7 +30,7 @@ def test_edited_code_gets_its_own_row_and_a_seed_counts_once(record):
     edited = record(90, seed=1, digests={"method": "edited"})
     (board,) = leaderboards([record(10), record(10), edited])
     assert [row.seeds for row in board.rows] == [[1], [0]]
-    assert len({row.method for row in board.rows}) == 2
+    assert [row.method.endswith("(latest)") for row in board.rows] == [True, False]
 
 
 def test_a_damaged_record_is_named_and_hides_no_other(record, cli, home):
@@ -64,16 +64,47 @@ def test_seconds_count_a_shared_training_and_leave_out_embedding(record, photos,
 
 
 def test_a_protocols_own_metrics_are_shown_and_the_first_ranks(record):
-    records = [record(method=f"m{n}", metrics={"found": n, "waste": -n}) for n in (1, 2)]
+    own = {"setting": {"protocol": "mine"}}
+    records = [record(method=f"m{n}", metrics={"found": n, "coverage": -n}, **own) for n in (1, 2)]
     (table,) = Standings.of(records).tables()
-    assert table.header[3:] == ["found", "waste", "Seconds"]
+    assert table.header[3:] == ["found", "coverage", "Seconds"]
     assert [row[0] for row in table.rows] == ["m2", "m1"]
+
+
+def test_a_gauge_cannot_change_a_boards_layout(record):
+    gauged = record(method="gauged", metrics={"all": 1, "coverage": 99, "novel_classes": 9})
+    (table,) = Standings.of([record(), gauged]).tables()
+    assert (table.header[3], table.rows[1][0]) == ("All", "gauged")
+
+
+def test_an_edited_encoder_starts_a_new_board(cli, leader, photos):
+    cli("new", "encoder", "own")
+    source = Path("openbench-own/openbench_own/encoder.py")
+    records = [*openbench.run(leader, photos, encoder=f"{source}:OwnEncoder")]
+    source.write_text(source.read_text().replace("/ 255", "/ 25"))
+    records += openbench.run(leader, photos, encoder=f"{source}:OwnEncoder", seeds=1)
+    assert len(leaderboards(records)) == 2
+
+
+def test_a_folder_with_a_benchmarks_name_is_found_by_its_path(cli, leader, make_folders):
+    make_folders(name="pets")
+    cli("run", leader, "./pets", "--encoder", "pixels")
+    assert "pets-unofficial" in cli("leaderboard", "./pets").stdout
+
+
+def test_a_narrow_terminal_splits_no_name_or_figure(cli, monkeypatch):
+    wide = cli("leaderboard", "plankton").stdout
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("COLUMNS", "80")
+    narrow = cli("leaderboard", "plankton").stdout
+    assert max(map(len, narrow.splitlines())) <= 80
+    assert all(cell in narrow for cell in re.findall(r"\S+ ± \S+|committee-t", wide))
 
 
 def test_published_figures_stand_apart_with_source_and_setting(cli):
     ours, _, papers = cli("leaderboard", "cub-crops").stdout.partition("cub: as published")
     assert "Table 3" not in ours
-    assert re.search(r"SynC +DINO.*first-half.* SynC paper, Table 3 +45.3 +54.3 +40.9", papers)
+    assert re.search(r"SynC +DINO.*first-half.* SynC paper, Table 3 +45.33 +54.27 +40.85", papers)
     for flags in (["--only", "runs"], ["--format", "csv"], ["--format", "json"]):
         assert "paper" not in cli("leaderboard", "cub-crops", *flags).stdout
     figures = cli.json("leaderboard", "--only", "published", "--format", "json")

@@ -60,6 +60,8 @@ def variances(self, known):
     [
         (means, lambda s, b: distances(s, b)[:, None], "shape", "keepdim"),
         (means, lambda s, b: b.nothing, "shape", "AttributeError"),
+        (means, lambda s, b: b.logits.min(dim=1), "shape", ".values"),
+        (means, lambda s, b: b.maps.sum((1, 2, 3)), "shape", "reads_images"),
         (means, lambda s, b: (-distances(s, b)).log(), "finiteness", "Clamp"),
         (means, lambda s, b: -distances(s, b), "score direction", "negate"),
         (means, lambda s, b: torch.ones(len(b)), "score direction", "equal"),
@@ -102,6 +104,11 @@ class Counting(StreamMethod):
         return self.seen
 
 
+class Spreading(Counting):
+    def fit(self, support):
+        self.seen = 1 // (int(support.labels.bincount().min()) - 1)
+
+
 class Centring(Encoder):
     def load(self, device):
         return {}
@@ -126,6 +133,7 @@ class Contrary(Oracle):
         (Detector, "declaration"),
         (Positions, "shape"),
         (Counting, "refitting"),
+        (Spreading, "one-sample classes"),
         (Centring, "independence of batch size"),
         (Contrary, "direction"),
     ],
