@@ -78,11 +78,11 @@ def command(
         **flags,
     )
     from openbench.reports.plans import plan_entries, plan_table
-    from openbench.runs.runner import carry_out, first_runs
+    from openbench.runs.runner import carry_out
 
     if dry_run:
         with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
-            entries = plan_entries(first_runs(request, spread), force)
+            entries = plan_entries(request, spread, force)
         if as_json:
             click.echo(to_json(entries))
         else:

@@ -12,6 +12,7 @@ from openbench.api.hooks import Kind
 from openbench.errors import UnknownNameError, UsageError
 from openbench.registry.options import Option, options_of
 from openbench.registry.plugins import registry
+from openbench.storage.digests import digest
 
 _imported_beside: dict[str, list[str]] = {}  # by the folder of the file that imported them
 
@@ -77,7 +78,7 @@ def _from_file(path: Path, attribute: str) -> type:
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
     # Compiled from the text each time, since a .pyc can miss an edit made within the same second.
-    module = ModuleType(f"_openbench_file_{path.stem}".replace(".", "_"))
+    module = ModuleType(f"_openbench_file_{digest(path.resolve())[:16]}")
     module.__file__ = str(path.resolve())
     sys.modules[module.__name__] = module
     if (folder := str(path.resolve().parent)) not in sys.path:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from openbench.reports.tables import TextTable
-from openbench.runs.execution import finished
 from openbench.runs.names import distinct_names
-from openbench.runs.planning import Run
+from openbench.runs.request import Request, Spread
+from openbench.runs.runner import first_runs, reusable
 
 
-def plan_entries(runs: Sequence[Run], force: bool) -> list[dict[str, Any]]:
+def plan_entries(request: Request, spread: Spread, force: bool) -> list[dict[str, Any]]:
     """Each run's identity and state, and how many of its image views are not in the cache."""
     entries, uncached = [], {}
-    for run in runs:
-        done = not force and finished(run)
+    for run in first_runs(request, spread):
+        done = not force and reusable(run, spread)
         all_seeds = repr((run.job.benchmark, run.job.method, run.job.given))
         if not done and all_seeds not in uncached:
             uncached[all_seeds] = run.protocol.uncached(run.trial)

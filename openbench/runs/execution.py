@@ -46,7 +46,10 @@ def _perform(planned: Run) -> Record:
     announce("openbench_run_started", **names)
     seed_everything(trial.seed)
     with peak_memory(trial.device) as memory, stopwatch.stage("total"):
-        outcome = planned.protocol.run(trial)
+        try:
+            outcome = planned.protocol.run(trial)
+        except SystemExit as exit:  # it would end the whole grid, perhaps with status 0
+            raise RuntimeError(f"The run called sys.exit({exit.code!r}).") from exit
     seconds = stopwatch.seconds | ({"reused": outcome.reused} if outcome.reused else {})
     now = datetime.now(UTC).isoformat(timespec="seconds")
     record = Record(

@@ -44,9 +44,12 @@ class Picking:
             trials += [trial] if self._values(run) else []
         self.trials = distinct(trials)
 
-    def chosen(self, records: Sequence[Record]) -> list[Run]:
-        """The runs with the best mean All over the trials' seeds. Of equals, the first listed."""
-        scores, runs = {record.id: record.metrics["all"] for record in records}, []
+    def chosen(self, records: Mapping[str, Record]) -> list[Run]:
+        """The runs with the best mean All over the trials' seeds. Of equals, the first listed.
+
+        The records go by their trials' planned ids, which a cluster's hardware may have changed.
+        """
+        scores, runs = {trial: record.metrics["all"] for trial, record in records.items()}, []
 
         def score(entry: Entry) -> float:
             return fmean(scores.get(trial) or 0 for _, trial in entry)

@@ -10,7 +10,8 @@ from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.progress import notify
 from openbench.runs.execution import announce, execute, finished
-from openbench.runs.parallel import in_parallel
+from openbench.runs.parallel import finished_on_cluster, in_parallel
+from openbench.runs.parallel.worker import WorkerError
 from openbench.runs.picking import Picking
 from openbench.runs.planning import Run, describe_runs, plan
 from openbench.runs.records import Results, record_path
@@ -70,10 +71,10 @@ class Report:
     errors: dict[str, Exception] = field(default_factory=dict)  # one for each message
 
     def raise_failure(self) -> None:
-        """Raise the first error, after showing any others."""
+        """Raise the first exception, or else the first mistake, after showing any others."""
         if not self.failed:
             return
-        first, *others = self.errors.values()
+        first, *others = sorted(self.errors.values(), key=lambda e: isinstance(e, UsageError))
         for error in others:
             mistake = isinstance(error, UsageError)
             notify(f"Error: {error}" if mistake else "".join(traceback.format_exception(error)))
@@ -89,16 +90,24 @@ def carry_out(request: Request, spread: Spread, force: bool) -> Report:
     if not request.pick:
         return _run_all(first_runs(request, spread), request.device, spread, force)
     picking = Picking(_as_planned(request, spread))
-    trials = _run_all(picking.trials, request.device, spread, force)
-    if trials.failed:
-        return replace(trials, results=Results())
-    return _run_all(_shard(picking.chosen(trials.results), spread), request.device, spread, force)
+    trials = picking.trials
+    trials.sort(key=set(_shard(trials, spread)).__contains__, reverse=True)  # its own share first
+    ids = [trial.identity["id"] for trial in trials]
+    report = _run_all(trials, request.device, spread, force)
+    if report.failed:
+        return replace(report, results=Results())
+    runs = picking.chosen(dict(zip(ids, report.results, strict=True)))
+    return _run_all(_shard(runs, spread), request.device, spread, force)
 
 
 def first_runs(request: Request, spread: Spread) -> list[Run]:
     """Those that are known beforehand: with options to pick, the trials."""
     request = _as_planned(request, spread)
     return Picking(request).trials if request.pick else _shard(plan(request), spread)
+
+
+def reusable(planned: Run, spread: Spread) -> Record | None:
+    return finished(planned) or (finished_on_cluster(planned) if spread.scheduler else None)
 
 
 def _as_planned(request: Request, spread: Spread) -> Request:
@@ -135,7 +144,7 @@ def _run_all(runs: list[Run], device: str | None, spread: Spread, force: bool) -
                 yield number, record, fresh
 
     for number in range(len(runs)):
-        if record := None if force else finished(runs[number]):
+        if record := None if force else reusable(runs[number], spread):
             tell(number, ": finished already")
             records[number] = record
         else:
@@ -146,9 +155,10 @@ def _run_all(runs: list[Run], device: str | None, spread: Spread, force: bool) -
     outcomes = in_parallel(waiting, device, spread, force) if elsewhere else in_series()
     for number, outcome, fresh in outcomes:
         if isinstance(outcome, Exception):
-            reason = traceback.format_exception_only(outcome)[0].strip().rpartition("\n")[2]
+            ours = isinstance(outcome, UsageError | WorkerError)
+            reason = str(outcome) if ours else f"{type(outcome).__name__}: {outcome}"
             if len(names) > 1:
-                tell(number, f": failed. {outcome if isinstance(outcome, UsageError) else reason}")
+                tell(number, ": failed. " + reason.partition("\n")[0])
             report.failed.append(names[number])
             report.errors.setdefault(reason, outcome)
             continue

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from safetensors import safe_open
 
 import openbench
+from openbench.api import load_tensors
 from openbench.runs.parallel.processes import device_of
 from openbench.runs.request import Spread
 
@@ -27,6 +28,16 @@ OBEDIENT = """
             os._exit(9)
         if Path(f"raise{support.seed}").exists():
             1 / 0
+"""
+
+
+MOODY = """
+import os
+from openbench_plugins.encoders.pixels import Pixels
+
+class Moody(Pixels):
+    def load(self, device):
+        return {"precision": os.environ["OPENBENCH_HOME"]}
 """
 
 
@@ -59,6 +70,23 @@ def test_a_failing_run_costs_no_other_and_is_the_only_one_repeated(obedient, blo
     Path("raise1").unlink()
     assert [record.seed for record in openbench.run(obedient, blobs, seeds="0-2")] == [0, 1, 2]
     assert seeds_started() == [0, 1, 1, 2]
+
+
+def test_a_run_that_exits_is_a_failure_and_every_error_is_shown(obedient, blobs, capsys):
+    source = Path("leader.py").read_text().replace("1 / 0", "raise SystemExit(support.seed)")
+    Path("leader.py").write_text(source)
+    for seed in (0, 1):
+        Path(f"raise{seed}").touch()
+    with pytest.raises(RuntimeError, match=r"sys.exit\(0\)"):
+        openbench.run(obedient, blobs, seeds="0-2")
+    assert "RuntimeError: The run called sys.exit(1).\n\n2 of 3" in capsys.readouterr().err
+
+
+def test_files_of_one_name_are_two_methods(leader, blobs):
+    Path("other").mkdir()
+    Path("other/leader.py").write_text(Path("leader.py").read_text().replace("distance <", "0 <"))
+    records = openbench.run([leader, f"other/{leader}"], blobs)
+    assert [record.metrics["clusters"] for record in records] == [6, 3]
 
 
 def test_a_runs_mistake_leaves_the_others_printed(cli, flags, quick, blobs):
@@ -104,18 +132,23 @@ def test_jobs_take_the_gpus_in_turn(monkeypatch):
 
 
 def test_jobs_equal_serial_runs_and_share_their_work(photos, quick, home, tmp_path, monkeypatch):
+    wide = quick | {"head_width": 2048}  # enough for products to be divided among threads
+
     def grid(**spread):
-        return openbench.run("sync,sync-al", photos, encoder="pixels", **quick, **spread)
+        return openbench.run("sync,sync-al", photos, encoder="pixels", **wide, **spread)
 
     parallel = grid(jobs=2)
-    assert sum("reused" not in record.seconds for record in parallel) >= 1
-    assert len(list(home.glob("cache/training/*"))) == 1
+    (trained,) = home.glob("cache/training/*")
     shards = home.glob("cache/features/*/*")
     keys = [key for path in shards for key in safe_open(path, "pt").metadata()["keys"].split()]
     assert len(keys) == len(set(keys)) == 32 + 2 * 8
     monkeypatch.setenv("OPENBENCH_HOME", str(tmp_path / "serial"))
     assert [(r.id, r.metrics) for r in grid()] == [(r.id, r.metrics) for r in parallel]
     assert traces(tmp_path / "serial") == traces(home)
+    ours, theirs = (
+        load_tensors(h / trained.relative_to(home)) for h in (home, tmp_path / "serial")
+    )
+    assert [name for name in ours if not torch.equal(ours[name], theirs[name])] == ["seconds"]
 
 
 def test_a_worker_that_dies_or_raises_costs_only_its_run(obedient, blobs, home, capsys):
@@ -144,7 +177,9 @@ def test_a_killed_grid_leaves_no_worker_and_repeats_no_finished_run(
     assert seeds_started() == [0, 1, 2, 2, 3, 3]
 
 
-def test_a_cluster_survives_a_killed_worker(obedient, blobs, home, tmp_path, spawn, until):
+def test_a_cluster_survives_a_killed_worker(
+    obedient, blobs, home, tmp_path, spawn, until, make_folders
+):
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     shared = [*loopback, "--scheduler-file", file := tmp_path / "scheduler.json"]
     apart = os.environ | {"OPENBENCH_HOME": str(tmp_path / "cluster")}
@@ -158,13 +193,21 @@ def test_a_cluster_survives_a_killed_worker(obedient, blobs, home, tmp_path, spa
     os.kill(until(lambda: dict(starts()).get(1)), signal.SIGKILL)
     Path("wait1").unlink()
     assert command.wait(180) == 0
-    scheduler.terminate()
     assert seeds_started() == [0, 1, 1, 2, 3]
 
     on_cluster = traces(home)
     openbench.run(obedient, blobs, seeds="0-3", force=True)
     assert len(on_cluster) == 4
     assert traces(home) == on_cluster
+
+    # An encoder that runs differently on the workers, as on a GPU, gives their runs other ids.
+    Path("moody.py").write_text(MOODY)
+    keywords = {"encoder": "moody.py:Moody", "pick": {"radius": [0.001, 8]}, "scheduler": address}
+    photos = make_folders((8,) * 8)
+    (picked,) = openbench.run(obedient, photos, **keywords)
+    assert picked.options["method"]["radius"] == 8
+    scheduler.terminate()
+    assert [record.id for record in openbench.run(obedient, photos, **keywords)] == [picked.id]
 
 
 def test_an_absent_scheduler_is_a_mistake(cli, leader, blobs):

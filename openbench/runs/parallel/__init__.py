@@ -5,14 +5,19 @@ from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 
+import torch
+
 from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.runs.parallel.cluster import on_cluster
 from openbench.runs.parallel.processes import in_processes
-from openbench.runs.parallel.worker import Task
+from openbench.runs.parallel.worker import Task, code_and_data
 from openbench.runs.planning import Run
-from openbench.runs.records import record_path, save_record
+from openbench.runs.records import read_record, record_path, save_record
 from openbench.runs.request import Spread
+from openbench.storage.digests import digest
+from openbench.storage.files import atomic
+from openbench.storage.home import cache, home
 
 
 def in_parallel(
@@ -25,8 +30,9 @@ def in_parallel(
                 f"Other processes cannot import {method.__name__}. Save it in a file, and name it "
                 f"as file.py:{method.__name__}."
             )
+    threads = torch.get_num_threads()
     tasks = {
-        n: Task(runs[n].job, runs[n].identity["digests"]["method"], device, force, Path.cwd())
+        n: Task(runs[n].job, code_and_data(runs[n]), device, force, threads, Path.cwd())
         for n in _seeds_first(runs)
     }
     address = spread.scheduler
@@ -35,9 +41,27 @@ def in_parallel(
         for number, reply in replies:
             if isinstance(reply, Exception):
                 yield number, reply, False
-            else:  # a cluster's workers may have another home
-                save_record(record_path(vars(reply.record)), reply.record, reply.trace)
-                yield number, reply.record, reply.fresh
+                continue
+            # A cluster's workers may have another home, and hardware that gives another id.
+            path = record_path(vars(reply.record))
+            fresh = reply.fresh or not path.exists()
+            save_record(path, reply.record, reply.trace)
+            if address:
+                with atomic(_pointer(runs[number])) as scratch:
+                    scratch.write_text(str(path.relative_to(home())), "utf-8")
+            yield number, reply.record, fresh
+
+
+def finished_on_cluster(planned: Run) -> Record | None:
+    try:
+        return read_record(home(_pointer(planned).read_text("utf-8")))
+    except (FileNotFoundError, UsageError):
+        return None
+
+
+def _pointer(planned: Run) -> Path:
+    """The file that names the record which a cluster gave for a planned run."""
+    return cache("cluster", digest(planned.identity["id"], planned.job.given))
 
 
 def _seeds_first(runs: Mapping[int, Run]) -> list[int]:

@@ -1,4 +1,4 @@
-"""Worker processes on this machine, each with a share of the cores and one of the GPUs."""
+"""Worker processes on this machine, each with one of the GPUs."""
 
 import os
 import time
@@ -9,11 +9,10 @@ from dataclasses import replace
 from threading import Thread
 
 import torch
-from loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
 
-from openbench.runs.parallel.worker import Reply, Task, WorkerError, work
-
-THREAD_LIMITS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+from openbench.progress import notify
+from openbench.runs.parallel.worker import SHARING, Reply, Task, WorkerError, work
 
 
 def in_processes(
@@ -21,15 +20,22 @@ def in_processes(
 ) -> Generator[tuple[int, Reply | Exception], None, None]:
     """Each process has a pool to itself, so one that dies costs only its own run."""
     jobs = min(jobs, len(tasks))
-    threads = max(1, torch.get_num_threads() // jobs)
-    pools, queue = [_pool(threads) for _ in range(jobs)], deque(tasks.items())
+    share = max(1, cpu_count() // jobs)
+    if torch.get_num_threads() > share and not torch.cuda.is_available():
+        notify(f"With OMP_NUM_THREADS={share}, the jobs would not compete for cores.")
+    pools, queue = [_pool() for _ in range(jobs)], deque(tasks.items())
     running: dict[Future[Reply | Exception], tuple[int, int]] = {}
 
     def feed(slot: int) -> None:
         if queue:
             number, task = queue.popleft()
             placed = replace(task, device=device_of(slot, task.device))
-            running[pools[slot].submit(work, placed)] = slot, number
+            try:
+                future = pools[slot].submit(work, placed)
+            except BrokenExecutor:  # its process has died, in the last run or since
+                pools[slot] = _pool()
+                future = pools[slot].submit(work, placed)
+            running[future] = slot, number
 
     try:
         for slot in range(jobs):
@@ -41,7 +47,6 @@ def in_processes(
                     reply = future.result()
                 except BrokenExecutor:
                     reply = WorkerError("Its process died. If memory ran out, lower --jobs.")
-                    pools[slot] = _pool(threads)
                 feed(slot)
                 yield number, reply
     finally:
@@ -55,9 +60,10 @@ def device_of(slot: int, wanted: str | None) -> str | None:
     return f"cuda:{slot % gpus}" if gpus and wanted in (None, "cuda") else wanted
 
 
-def _pool(threads: int) -> ProcessPoolExecutor:
+def _pool() -> ProcessPoolExecutor:
     # Several live progress bars would overwrite each other, so workers log lines.
-    environment = dict.fromkeys(THREAD_LIMITS, str(threads)) | {"TTY_COMPATIBLE": "0"}
+    environment = SHARING | {"TTY_COMPATIBLE": "0"}
+    environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(2**60)  # it would take mapped caches for a leak
     return ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=environment)
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from openbench.api import Record, UsageError, hookimpl
+from openbench.api import Record, UsageError, hookimpl, notify
 
 SCHEMES = ("http", "sqlite", "postgresql", "mysql", "mssql", "databricks")
 
@@ -13,17 +13,16 @@ SCHEMES = ("http", "sqlite", "postgresql", "mysql", "mssql", "databricks")
 def openbench_run_finished(record: Record, path: Path) -> None:
     if os.environ.get("OPENBENCH_TRACKING", "").lower() not in ("off", "0", "false", "no"):
         try:
-            openbench_send_records([(path, record)])
+            _send([(path, record)])
         except UsageError as error:
             raise UsageError(f"{error}\n`openbench send` tries again.") from error
 
 
 @hookimpl
 def openbench_send_records(records: Sequence[tuple[Path, Record]]) -> int:
-    _configure()
-    from openbench_plugins.tracking.sending import send
-
-    return send(records, os.environ.get("MLFLOW_TRACKING_URI"))
+    if not os.environ.get("MLFLOW_TRACKING_URI"):
+        notify("MLFLOW_TRACKING_URI is not set, so the runs go to the store in openbench's home.")
+    return _send(records)
 
 
 @hookimpl
@@ -34,6 +33,13 @@ def openbench_fetch_records(uri: str) -> list[tuple[Path, str]] | None:
     from openbench_plugins.tracking.fetching import fetch
 
     return fetch(uri)
+
+
+def _send(records: Sequence[tuple[Path, Record]]) -> int:
+    _configure()
+    from openbench_plugins.tracking.sending import send
+
+    return send(records, os.environ.get("MLFLOW_TRACKING_URI"))
 
 
 def _configure() -> None:

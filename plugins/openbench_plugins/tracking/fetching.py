@@ -33,8 +33,11 @@ def fetch(uri: str) -> list[tuple[Path, str]]:
         done = "attributes.status = 'FINISHED'"
         runs = tracked_runs(client, experiment, done, ViewType.ACTIVE_ONLY) if experiment else ()
         infos = [run.info for run in runs]
-    with ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as threads:
-        return list(filter(None, track(threads.map(copy, infos), "Fetching records", len(infos))))
+        with ThreadPoolExecutor(DOWNLOADS_AT_ONCE) as threads:
+            copies = list(track(threads.map(copy, infos), "Fetching records", len(infos)))
+        if not all(copies):
+            client.get_experiment(experiment)  # if the server has gone, fail and rank nothing
+    return list(filter(None, copies))
 
 
 def _download(artifacts: Any, path: Path) -> None:

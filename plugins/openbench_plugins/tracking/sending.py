@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mlflow.entities import Metric, Param, ViewType
+from mlflow.exceptions import MlflowException
 
-from openbench.api import Record, digest, exclusive, home, track
+from openbench.api import Record, UsageError, digest, exclusive, home, one_line, track
 from openbench_plugins.tracking.curves import curves_figure
-from openbench_plugins.tracking.store import ID_TAG, connected, tracked_runs
+from openbench_plugins.tracking.store import ID_TAG, connected, tracked_runs, without_password
 
 MOST_KEY_LETTERS, MOST_VALUE_LETTERS = 250, 6000  # MLflow's limits
 
@@ -18,11 +19,18 @@ MOST_KEY_LETTERS, MOST_VALUE_LETTERS = 250, 6000  # MLflow's limits
 def send(records: Sequence[tuple[Path, Record]], server: str | None) -> int:
     """To the server, or else to a SQLite file in openbench's home. Returns how many were new."""
     uri, sent = server or f"sqlite:///{home('mlflow', 'mlflow.db').as_posix()}", 0
+    refused = []
     with connected(uri, create=True) as (client, experiment):
         assert experiment is not None
         for path, record in track(records, "Tracking"):
             with exclusive(digest(uri, record.id), "sending the same run"):
-                sent += _send(client, experiment, record, path)
+                try:
+                    sent += _send(client, experiment, record, path)
+                except (MlflowException, ValueError) as error:
+                    client.get_experiment(experiment)  # if the server has gone, stop here
+                    refused.append(f"{path.name} ({one_line(error)})")
+    if refused:
+        raise UsageError(without_password(f"MLflow at {uri} did not take {'; '.join(refused)}."))
     return sent
 
 

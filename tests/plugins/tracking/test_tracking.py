@@ -75,9 +75,13 @@ def test_eight_writers_on_a_new_store(cli, leader, blobs, server, spawn, tmp_pat
 
 def test_writers_share_a_new_sqlite_file(cli, leader, blobs, spawn, home):
     openbench.run(leader, blobs, seeds="0-1")
+    (store := home / "mlflow/mlflow.db").parent.mkdir()
+    store.write_text("what a kill left of its set-up")
+    Path(f"{store}.unfinished").touch()
     writers = [spawn("openbench", "send", stdout=PIPE, text=True) for _ in range(2)]
     assert sum(int(writer.communicate()[0].split()[1][:-1]) for writer in writers) == 2
-    assert ranked(cli, "--from", f"sqlite:///{home}/mlflow/mlflow.db") == ranked(cli)
+    assert ranked(cli, "--from", f"sqlite:///{store}") == ranked(cli)
+    assert "not a database" in cli.refusal("leaderboard", "--from", f"sqlite:///{store}.broken")
     assert not any(Path(name).exists() for name in ("mlruns", "mlflow.db"))
     assert "no MLflow store" in cli.refusal("leaderboard", "--from", "sqlite:///typo.db")
 
