@@ -34,6 +34,8 @@ EXAMPLES = [
 @pytest.mark.parametrize("block", EXAMPLES)
 def test_the_quick_examples_run(cli, block):
     for line in block.splitlines():
+        if "--jobs" in line:  # starting the processes is slow, and has its own tests
+            line += " --dry-run"
         assert re.search("digits|plankton|cub-crops|Wrote", cli(*shlex.split(line)[1:]).stdout)
 
 

@@ -14,6 +14,7 @@ AREAS = {
     "unpacked": "The content of archives, and CIFAR's decoded files",
     "digests": "Fingerprints of files",
     "precision": "Checks of encoders in reduced precision",
+    "locks": "Marks of work in progress",
     "cluster": "Which record a cluster gave for which run",
     "tracked": "Copies of the records on tracking servers",
 }

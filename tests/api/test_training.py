@@ -34,7 +34,9 @@ def test_an_interrupted_training_resumes_to_the_same_weights(
         epochs.clear()
         (record,) = openbench.run(method, photos, encoder="pixels", **quick)
         (file,) = home.glob("cache/training/*")
-        return record.metrics, {name: w.clone() for name, w in load_file(file).items()}
+        return record.metrics, {
+            name: w.clone() for name, w in load_file(file).items() if name != "seconds"
+        }
 
     metrics, weights = run()
     shutil.rmtree(home)

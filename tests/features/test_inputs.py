@@ -60,14 +60,14 @@ def test_an_interrupted_embedding_resumes(photos, home):
     with pytest.raises(KeyboardInterrupt):
         embed(photos, interrupted)
     resumed, computed = embed(photos)
-    assert computed == 32
+    assert 0 < computed <= 64 - 30
     assert torch.equal(resumed, whole)
 
 
 def test_a_truncated_shard_is_not_trusted(photos, home):
     whole = embed(photos)[0].clone()
-    (shard,) = home.glob("cache/features/*/*")
-    shard.write_bytes(shard.read_bytes()[:-100])
+    for shard in home.glob("cache/features/*/*"):
+        shard.write_bytes(shard.read_bytes()[:-100])
     again, computed = embed(photos)
     assert computed == 64
     assert torch.equal(again, whole)

@@ -34,7 +34,7 @@ def test_a_failing_event_hook_stops_neither_the_run_nor_another_hook(install, cl
     install("raises", hook + "raise OSError('no luck')")
     errors = cli("run", leader, blobs).stderr
     assert "heard of True" in errors
-    assert "raises failed (OSError: no luck)" in errors
+    assert "raises failed, and the run is unharmed. OSError: no luck" in errors
 
 
 def test_a_clash_names_both_plugins(install):

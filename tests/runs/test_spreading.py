@@ -11,6 +11,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from loky import cpu_count
 from safetensors import safe_open
 
 import openbench
@@ -131,6 +132,15 @@ def test_jobs_take_the_gpus_in_turn(monkeypatch):
     assert [device_of(1, name) for name in ("cuda", "cuda:0", "cpu")] == ["cuda:1", "cuda:0", "cpu"]
 
 
+@pytest.fixture
+def two_threads():
+    before = torch.get_num_threads()
+    torch.set_num_threads(min(2, cpu_count()))
+    yield
+    torch.set_num_threads(before)
+
+
+@pytest.mark.usefixtures("two_threads")
 def test_jobs_equal_serial_runs_and_share_their_work(photos, quick, home, tmp_path, monkeypatch):
     wide = quick | {"head_width": 2048}  # enough for products to be divided among threads
 

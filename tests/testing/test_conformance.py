@@ -11,7 +11,9 @@ from openbench.testing import check
 from openbench.testing.conformance import examine
 
 
-@pytest.mark.parametrize("name", [c.name for c in registry().of_kind(None) if not c.catch_all])
+@pytest.mark.parametrize(
+    "name", sorted(c.name for c in registry().of_kind(None) if not c.catch_all)
+)
 def test_every_built_in_passes(name):
     check(name)
 

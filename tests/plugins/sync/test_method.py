@@ -90,12 +90,16 @@ def test_the_agreement_on_a_worked_case():
     assert neighbour_agreement(text, features, torch.arange(10) // 2) == 80
 
 
-def test_a_record_has_the_buffers_growth_and_the_agreement(blobs, quick, text_model):
-    options = quick | {"text_loss": True, "text_encoder": text_model, "agreement": True, "g": 0.5}
-    (record,) = openbench.run("sync-al", blobs, known=4, **options)
+def test_a_record_has_the_buffers_growth(blobs, quick):
+    (record,) = openbench.run("sync-al", blobs, known=4, g=0.5, **quick)
     buffer = record.curves["buffer"]
     assert buffer == sorted(buffer)
     assert 0 < buffer[-1] == record.metrics["buffer"] <= record.metrics["queries"]
+
+
+def test_a_record_has_the_agreement(blobs, quick, text_model):
+    options = quick | {"text_loss": True, "text_encoder": text_model, "agreement": True}
+    (record,) = openbench.run("sync", blobs, known=4, **options)
     assert record.metrics["agreement"] == 100  # each known class has just three others
 
 
