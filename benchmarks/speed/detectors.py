@@ -114,7 +114,7 @@ def save_round(file: Path, features: Tensor, labels: Tensor) -> None:
     pool, labels = Items.of(features), labels.unique(return_inverse=True)[1]
     torch.manual_seed(0)
     # pytorch-ood's SHE raises unless every class has an item that is classified correctly.
-    learner = Incremental(epochs=20, warmup=20)
+    learner = Incremental(epochs=20, warmup=20, weight_decay=0)
     head = learner.fit(Examples(pool, pool.ids[: len(labels)], labels), None)
     layers = {"latent": head.latent.state_dict(), "output": head.output.state_dict()}
     torch.save({"features": features, "labels": labels, **layers}, file)
