@@ -89,11 +89,12 @@ class Embedded(Inputs):
         computed = {
             key: row
             for keys, rows in self._compute(self._missing(views))
-            for key, row in zip(keys, rows.cpu(), strict=True)
+            for key, row in zip(keys, rows, strict=True)
         }
-        keys = map(self._key, views)
-        rows = [computed[key] if key in computed else self._store[key] for key in keys]
-        return torch.stack(rows).to(self.embedder.device)
+        keys, device = map(self._key, views), self.embedder.device
+        return torch.stack(
+            [computed[k] if k in computed else self._store.row(k, device) for k in keys]
+        )
 
     def images(self, rows: Sequence[int]) -> list[Image]:
         return self.embedder.images([self._readable[row] for row in rows])
@@ -126,7 +127,7 @@ class Embedded(Inputs):
             assert self._frozen_tail is not None
             keys = halfway[start : start + size]
             with torch.no_grad():
-                rows = self._frozen_tail(torch.stack([self._tokens[k] for k in keys]).to(device))
+                rows = self._frozen_tail(torch.stack([self._tokens.row(k, device) for k in keys]))
             yield keys, rows
             advance(len(keys))
 

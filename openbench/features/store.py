@@ -14,6 +14,7 @@ from openbench.storage.files import atomic
 
 SHARD_BYTES = 128_000_000
 SHARD_SECONDS = 30  # the most work that a kill can cost
+GPU_RESERVE = 0.4  # the share of a GPU's memory that shards leave free
 
 
 class Store:
@@ -23,13 +24,20 @@ class Store:
         self.folder = folder
         self._shards: set[Path] = set()
         self._rows: dict[str, tuple[Tensor, int]] = {}
+        self._resident: dict[Tensor, Tensor] = {}
 
     def __contains__(self, key: str) -> bool:
         return key in self._rows
 
-    def __getitem__(self, key: str) -> Tensor:
+    def row(self, key: str, device: torch.device) -> Tensor:
+        """Shards stay on a GPU that has room: a batch takes longer to copy than to train on."""
         shard, row = self._rows[key]
-        return shard[row]
+        if device.type == "cuda":
+            if shard not in self._resident:
+                free, total = torch.cuda.mem_get_info(device)
+                self._resident[shard] = shard.to(device) if free > GPU_RESERVE * total else shard
+            shard = self._resident[shard]
+        return shard[row].to(device)
 
     def refresh(self) -> None:
         """Map the shards that have appeared. A damaged one is deleted, to be computed again."""
