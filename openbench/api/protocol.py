@@ -25,11 +25,12 @@ Curves = dict[str, list[float | None]]
 
 
 class Method:
-    """What every track's methods share: the components that they run with by default."""
+    """What every track's methods share: how they are run by default."""
 
     default_protocol: ClassVar[str]
     default_oracle: ClassVar[str | None] = None
     default_learner: ClassVar[str | None] = None
+    picks_first_batch: ClassVar[bool] = False  # of a pool, with nothing labelled; else it is random
 
 
 class Inputs(ABC):

@@ -30,10 +30,10 @@ class Labelling:
     rounds: int = field(default=0, init=False)
 
     def ask(self, count: int) -> list[int]:
-        """The items to label next, most promising first. The first batch is a random draw."""
+        """The items to label next, most promising first."""
         count = min(count, len(self.pool) - len(self.labels))
         with self.seeded("select", self.rounds):
-            if not self.labels:
+            if not (self.labels or self.strategy.picks_first_batch):
                 return torch.randperm(len(self.pool))[:count].tolist()
             ids = torch.as_tensor(self.strategy.select(self.state, count)).tolist()
         fresh = {i for i in ids if type(i) is int and 0 <= i < len(self.pool)} - self.labels.keys()
@@ -68,7 +68,8 @@ class Labelling:
         return Round(told + 1, known, unlabelled, self.learner.tunes_backbone, learn)
 
     def _examples(self, items: Items, labels: dict[int, int]) -> Examples:
-        return Examples(items, *torch.tensor([[*labels], [*labels.values()]], device=items.device))
+        rows = torch.tensor([[*labels], [*labels.values()]], dtype=torch.long, device=items.device)
+        return Examples(items, *rows)
 
     @contextmanager
     def seeded(self, stage: str, told: int) -> Iterator[None]:

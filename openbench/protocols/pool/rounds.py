@@ -17,7 +17,7 @@ from openbench.storage.digests import digest
 
 @dataclass
 class Pool(PoolProtocol):
-    """A random batch is labelled, and then the method picks each further one.
+    """The method picks batch after batch to be labelled. For most, the first is a random draw.
 
     The score is the number of labels that it takes to find the pool's classes.
     """
