@@ -32,9 +32,9 @@ class Labelling:
     def ask(self, count: int) -> list[int]:
         """The items to label next, most promising first."""
         count = min(count, len(self.pool) - len(self.labels))
+        if not (self.labels or self.strategy.picks_first_batch):
+            return self.draw(count)
         with self.seeded("select", self.rounds):
-            if not (self.labels or self.strategy.picks_first_batch):
-                return torch.randperm(len(self.pool))[:count].tolist()
             ids = torch.as_tensor(self.strategy.select(self.state, count)).tolist()
         fresh = {i for i in ids if type(i) is int and 0 <= i < len(self.pool)} - self.labels.keys()
         if not len(ids) == len(fresh) == count:
@@ -43,6 +43,11 @@ class Labelling:
                 f"{len(ids)} ids of which {len(fresh)} are distinct and unlabelled."
             )
         return ids
+
+    def draw(self, count: int) -> list[int]:
+        """A random first batch, which is the same for every strategy."""
+        with self.seeded("select", 0):
+            return torch.randperm(len(self.pool))[:count].tolist()
 
     def tell(self, ids: Sequence[int], classes: Sequence[Hashable]) -> None:
         """End a round with its answers. A class is anything that can be a dictionary's key."""

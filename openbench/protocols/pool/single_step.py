@@ -76,7 +76,7 @@ class SingleStep(PoolProtocol):
         diagnostics, trained = [], False
         for step, count in enumerate(track(self._counts, "Shares")):
             labelling = self._labelling(trial)
-            ids = labelling.ask(count)
+            ids = labelling.draw(count)
             labelling.tell(ids, [self._oracle.label(item) for item in ids])
             with labelling.seeded("select", labelling.rounds):
                 rankings = self._rankings(labelling, open_set)
