@@ -22,8 +22,7 @@ PARTITIONS = {"train", "training", "val", "valid", "validation", "test", "testin
 
 def read_folder(root: Path) -> Dataset:
     """Images at any depth belong to the top folder's class. A flat folder has no classes."""
-    order = cache(name_order)  # a folder's name comes up once for each of its files
-    files = sorted(_walk(root, ()), key=lambda file: [order(part) for part in file.parts])
+    files = files_under(root)
     images = [file for file in files if file.suffix.lower() in EXTENSIONS]
     if not images:
         raise UsageError(f"{root} holds no images. Expected {root}/CLASS/NAME.jpg, or the like.")
@@ -50,6 +49,12 @@ def read_folder(root: Path) -> Dataset:
         notify(f"Left out, as folders without images: {abridged(sorted(empty), 3)}")
     labels, names = number_classes([place[0] for place in places])
     return Dataset(labels, names, [image for image in images if image.parent != root])
+
+
+def files_under(root: Path) -> list[Path]:
+    """At any depth and in order of name, without hidden files or other programs' clutter."""
+    order = cache(name_order)  # a folder's name comes up once for each of its files
+    return sorted(_walk(root, ()), key=lambda file: [order(part) for part in file.parts])
 
 
 def _visible(folder: Path) -> list[Path]:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
@@ -15,6 +15,7 @@ from openbench.errors import UsageError
 MOST_BYTES = 256_000_000
 HEADER_WITHIN = 50  # rows
 SEPARATORS = ",;\t|"
+FORMULA_MARKS = ("=", "+", "-", "@")
 FLAGS = {
     **dict.fromkeys(["1", "true", "t", "yes", "y", "known", "old"], True),
     **dict.fromkeys(["0", "false", "f", "no", "n", "novel", "new"], False),
@@ -23,7 +24,7 @@ FLAGS = {
 
 @dataclass(frozen=True)
 class Table:
-    """The wanted columns of a file. No cell is empty."""
+    """The wanted columns of a file. No cell is empty, unless its column may be."""
 
     path: Path
     lines: list[int]
@@ -52,20 +53,42 @@ def folded(cell: str) -> str:
     return tidied(cell).casefold().removesuffix(".")
 
 
-def read_table(path: Path, wanted: Mapping[str, Sequence[str]]) -> Table:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """An apostrophe keeps a spreadsheet from running a name as a formula."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(
+        [f"'{cell}" if _is_formula(cell) else cell for cell in row] for row in rows
+    )
+    return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophe that `csv_text` adds."""
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+
+
+def _is_formula(cell: object) -> bool:
+    return isinstance(cell, str) and cell.lstrip().startswith(FORMULA_MARKS)
+
+
+def read_table(
+    path: Path, wanted: Mapping[str, Sequence[str]], may_be_empty: Collection[str] = ()
+) -> Table:
     """Read columns, each given with its other names. Titles and empty rows are passed over."""
     if path.stat().st_size > MOST_BYTES:
         raise UsageError(f"{path} is over the limit of {MOST_BYTES // 10**6} MB for a table.")
     try:
         text = path.read_text(encoding="utf-8-sig")
-        return _parse(path, text, wanted)
+        return _parse(path, text, wanted, may_be_empty)
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
     except csv.Error as error:
         raise UsageError(f"{path} is not valid CSV ({error}). Check its quotes.") from error
 
 
-def _parse(path: Path, text: str, wanted: Mapping[str, Sequence[str]]) -> Table:
+def _parse(
+    path: Path, text: str, wanted: Mapping[str, Sequence[str]], may_be_empty: Collection[str]
+) -> Table:
     for separator in SEPARATORS:
         rows = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         for row in islice(rows, HEADER_WITHIN):
@@ -86,7 +109,8 @@ def _parse(path: Path, text: str, wanted: Mapping[str, Sequence[str]]) -> Table:
             if "".join(row[len(header) :]).strip():
                 raise table.error(-1, f"more cells than headings. Quote any with '{separator}'.")
             for column, place in places.items():
-                if place >= len(row) or not (cell := row[place].strip()):
+                cell = row[place].strip() if place < len(row) else ""
+                if not cell and column not in may_be_empty:
                     raise table.error(-1, f"{column} is empty. Fill it in or delete the row.")
                 if "\n" in cell:
                     raise table.error(-1, f"{column} runs over several lines. Check its quotes.")

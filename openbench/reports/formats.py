@@ -1,13 +1,12 @@
 """Leaderboards in each of their formats."""
 
-import csv
-import io
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from openbench.api.record import Record
+from openbench.data.tables import csv_text
 from openbench.reports.board_tables import board_tables
 from openbench.reports.leaderboard import Board, leaderboards
 from openbench.reports.published import Published, published, published_tables
@@ -64,16 +63,6 @@ class Standings:
 
 
 def _csv(entries: Iterable[dict[str, Any]]) -> str:
-    rows, text = list(entries), io.StringIO()
+    rows = list(entries)
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(
-        map(_inert, cells) for cells in [columns, *(map(r.get, columns) for r in rows)]
-    )
-    return text.getvalue()
-
-
-def _inert(value: Any) -> Any:
-    """Keep a spreadsheet from running a name as a formula."""
-    formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if formula else value
+    return csv_text([columns, *(map(row.get, columns) for row in rows)])
