@@ -1,7 +1,7 @@
 """The stream protocol of on-the-fly category discovery."""
 
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
@@ -18,9 +18,8 @@ from openbench.errors import UsageError
 from openbench.progress import track
 from openbench.protocols.metrics import stream_metrics
 from openbench.protocols.stream_curves import GAUGE, checkpoints, gauges, stream_curves
+from openbench.protocols.support import check_views, make_support, support_views
 from openbench.storage.digests import digest
-
-MOST_VIEWS = 200
 
 
 @dataclass
@@ -48,8 +47,7 @@ class Stream(Protocol):
             raise UsageError("This oracle cannot say 'which class?'. Use --oracle which-class.")
         if trial.oracle and not self._needs.labels and not trial.oracle.compares:
             raise UsageError("This oracle cannot say 'same class?'. Use --oracle same-class.")
-        if self._needs.views != "fresh" and self._needs.views > MOST_VIEWS:
-            raise UsageError(f"At most {MOST_VIEWS} views are cached. Use -o views=fresh for more.")
+        check_views(self._needs)
         self._split = split = make_split(trial.benchmark, self.split, self.known)
         self._names = [trial.benchmark.dataset.class_names[label] for label in split.known]
         self._text = None
@@ -126,30 +124,19 @@ class Stream(Protocol):
 
     def _views(self, inputs: Inputs) -> tuple[list[View], list[View]]:
         """Those to cache for the support set, and for the stream."""
-        count = self._needs.views if inputs.augments else 0
-        views = range(0 if count == "fresh" else 1 + count)
-        reused = [(row, view) for row in self._split.support.tolist() for view in views]
+        reused = support_views(self._needs, inputs, self._split.support.tolist())
         return reused, [(row, 0) for row in self._split.query.tolist()]
 
     def _support(self, trial: Trial, inputs: Inputs, labels: Rows) -> Support:
-        rows = self._split.support.tolist()
-        views = self._needs.views if inputs.augments else 0
-
-        def read(wanted: Sequence[tuple[int, int]]) -> Tensor:
-            return inputs.read([(rows[position], view) for position, view in wanted])
-
-        return Support(
-            labels=torch.tensor(labels, device=trial.device),
-            class_names=self._names,
-            text=None if self._text is None else self._text.to(trial.device),
-            views=views,
+        return make_support(
+            self._needs,
+            inputs,
+            self._split.support.tolist(),
+            torch.tensor(labels, device=trial.device),
+            names=self._names,
+            text=self._text,
             seed=trial.seed,
-            digest=digest(
-                trial.benchmark.dataset.digest, rows, inputs.digest, views, self._digests
-            ),
-            _tail=inputs.tail,
-            _read=read,
-            bfloat16=inputs.bfloat16,
+            digests=(trial.benchmark.dataset.digest, self._digests),
             spare=self._spared.append,
         )
 

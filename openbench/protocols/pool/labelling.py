@@ -1,17 +1,16 @@
 """The pool loop as ask and tell. It knows no ground truth, so anybody may be the oracle."""
 
-import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
 import torch
 
 from openbench.api.items import Examples, Items
 from openbench.api.learner import Classifier, Learner
 from openbench.api.pool import Round, Strategy
+from openbench.protocols.seeding import seeded
 from openbench.storage.digests import digest
 
 
@@ -79,12 +78,6 @@ class Labelling:
     @contextmanager
     def seeded(self, stage: str, told: int) -> Iterator[None]:
         """Each stage of each round has its own seed, so that an analysis changes no result."""
-        device, before = self.pool.device, (random.getstate(), np.random.get_state())
-        with self.stage(stage), torch.random.fork_rng([device] if device.type == "cuda" else []):
-            for seed in (torch.manual_seed, random.seed, np.random.seed):
-                seed(int(digest(self.seed, stage, told)[:8], 16))
-            try:
-                yield
-            finally:
-                random.setstate(before[0])
-                np.random.set_state(before[1])
+        seed = int(digest(self.seed, stage, told)[:8], 16)
+        with self.stage(stage), seeded(seed, self.pool.device):
+            yield
