@@ -11,6 +11,7 @@ from openbench.cli import (
     compare,
     data,
     describe,
+    discover,
     embed,
     leaderboard,
     listing,
@@ -61,6 +62,7 @@ def main() -> None:
 
 for module in (
     run,
+    discover,
     leaderboard,
     compare,
     plot,

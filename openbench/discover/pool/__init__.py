@@ -1,0 +1,1 @@
+"""Finding every class of a folder with the fewest labels."""

@@ -1,0 +1,1 @@
+"""A stream method at work on images as they arrive."""
