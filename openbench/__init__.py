@@ -16,7 +16,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:
-    """Import the runner, and torch with it, on first use."""
+    """Import the runner on first use."""
     if name == "run":
         return import_module("openbench.runs.runner").run
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -14,11 +14,24 @@ T = TypeVar("T")
 LOG_EVERY_SECONDS = 30
 
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+_listeners: list[list[str]] = []
 
 
 def notify(message: str) -> None:
     """Tell the user something without disturbing a bar or the standard output."""
     _console.print(message, soft_wrap=True)
+    for heard in _listeners:
+        heard.append(message)
+
+
+@contextmanager
+def overhearing() -> Iterator[list[str]]:
+    """Yield a list that collects the notices, so that they can be given again."""
+    _listeners.append([])
+    try:
+        yield _listeners[-1]
+    finally:
+        _listeners.pop()
 
 
 @contextmanager
@@ -48,7 +61,8 @@ def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
         bar.advance(task, amount)
         if bar.disable and done and (now := time.monotonic()) - logged > LOG_EVERY_SECONDS:
             left = timedelta(seconds=round((now - started) * (total - done) / done))
-            notify(f"{description}: {done:,} of {total:,}, about {left} left")
+            line = f"{description}: {done:,} of {total:,}, about {left} left"
+            _console.print(line, soft_wrap=True)
             logged = now
 
     with bar:

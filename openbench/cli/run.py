@@ -64,6 +64,7 @@ def command(
     from openbench.reports.results import results_tables
     from openbench.runs.records import to_json
     from openbench.runs.request import Request, Spread, listed, parse_seeds
+    from openbench.runs.runner import carry_out
     from openbench.storage.home import home
 
     named = {key: flags.pop(key) for key in ("split", "known", "order", "batch", "rounds")}
@@ -77,10 +78,9 @@ def command(
         pick={key: listed(values) for key, values in pick.items()},
         **flags,
     )
-    from openbench.reports.plans import plan_entries, plan_table
-    from openbench.runs.runner import carry_out
-
     if dry_run:
+        from openbench.reports.plans import plan_entries, plan_table
+
         with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
             entries = plan_entries(request, spread, force)
         if as_json:

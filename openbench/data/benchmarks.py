@@ -23,6 +23,8 @@ from openbench.progress import notify
 from openbench.registry.plugins import registry
 from openbench.storage.files import atomic
 from openbench.storage.home import home
+from openbench.storage.source import is_built_in
+from openbench.storage.watching import depends_on, depends_on_unknown
 
 
 def find_benchmark(name: str | Path) -> Definition | Path:
@@ -58,6 +60,8 @@ def load_images(found: Definition | Path, data: Path | None = None) -> Benchmark
             path_name(found), read_path(found), DEFAULT_ENCODER, prompts=DEFAULT_PROMPTS
         )
 
+    if not is_built_in(found.reader):
+        depends_on_unknown()
     read = resolve_name(found.reader)
     dataset = read() if found.bundled else read(_folder(found, data))
     name = found.name
@@ -143,6 +147,7 @@ def _folder(found: Definition, data: Path | None) -> Path:
         )
     # A dataset in several archives is given as any one of them, or as their folder.
     parts = [(path if path.is_dir() else path.parent) / part.name for part in _downloads(found)]
+    depends_on([path, *parts])
     if len(parts) > 1 and (path.is_dir() or path in parts) and all(map(Path.is_file, parts)):
         return unpack(*parts)
     return path.absolute() if path.is_dir() else unpack(path)

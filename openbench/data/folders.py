@@ -11,6 +11,7 @@ from openbench.api.benchmark import Dataset
 from openbench.data.names import name_order, number_classes
 from openbench.errors import UsageError, abridged
 from openbench.progress import notify
+from openbench.storage.watching import depends_on
 
 EXTENSIONS = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp"),
@@ -23,6 +24,7 @@ PARTITIONS = {"train", "training", "val", "valid", "validation", "test", "testin
 def read_folder(root: Path) -> Dataset:
     """Images at any depth belong to the top folder's class. A flat folder has no classes."""
     files = files_under(root)
+    depends_on(files)  # a link that leads nowhere may yet lead to a folder
     images = [file for file in files if file.suffix.lower() in EXTENSIONS]
     if not images:
         raise UsageError(f"{root} holds no images. Expected {root}/CLASS/NAME.jpg, or the like.")

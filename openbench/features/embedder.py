@@ -16,7 +16,7 @@ from openbench.errors import UsageError, abridged
 from openbench.progress import track
 from openbench.registry.options import values_of
 from openbench.storage.digests import digest
-from openbench.storage.source import OURS, source_digest
+from openbench.storage.source import is_built_in, source_digest
 
 Job = tuple[ImageSource, str | None]  # an image, and the seed of its augmentation
 
@@ -37,7 +37,7 @@ class Embedder:
             **{k: v for k, v in self.options.items() if k != "model"},
         }
         # A built-in's changes are kept within rounding, but anybody else's may be of any size.
-        if type(encoder).__module__.partition(".")[0] not in OURS:
+        if not is_built_in(type(encoder).__module__):
             self.setting["encoder_code"] = source_digest(type(encoder))
         self.batch_size = 16 if device.type == "cpu" else 128
         self._threads = ThreadPoolExecutor(torch.get_num_threads())

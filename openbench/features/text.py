@@ -15,6 +15,7 @@ from openbench.registry.lookup import lookup
 from openbench.storage.digests import digest
 from openbench.storage.source import source_digest
 from openbench.storage.tensors import remembered
+from openbench.storage.watching import depends_on
 
 
 def class_vectors(
@@ -27,6 +28,7 @@ def class_vectors(
     if not file and all(name.isdecimal() for name in names):
         notify("The classes have numbers for names. Name them, or consider -o text_loss=false.")
     described = [sentences[: text.prompts] for sentences in described]
+    depends_on([Path(text.text_encoder)])  # a folder of that name would win over the hub
     encoder = lookup("text-encoder", text.text_encoder).create({})
 
     def compute() -> Tensor:

@@ -1,20 +1,18 @@
 """From a name that a user typed to a class."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from pkgutil import iter_modules, resolve_name
-from types import ModuleType
+from pkgutil import resolve_name
 from typing import Any
 
 from openbench.api.hooks import Kind
 from openbench.errors import UnknownNameError, UsageError
+from openbench.registry.files import class_in_file
 from openbench.registry.options import Option, options_of
 from openbench.registry.plugins import registry
-from openbench.storage.digests import digest
-
-_imported_beside: dict[str, list[str]] = {}  # by the folder of the file that imported them
+from openbench.storage.source import is_built_in
+from openbench.storage.watching import depends_on_import_of, depends_on_unknown
 
 
 @dataclass(frozen=True)
@@ -45,13 +43,24 @@ class Found:
 
 def lookup(kind: Kind, name: str | type) -> Found:
     """Resolve a registered name, `file.py:Class`, a class, or a name for a catch-all component."""
+    found = _lookup(kind, name)
+    if not is_built_in(found.cls.__module__):
+        # These count by their code and options. Any other kind reports what it likes of itself.
+        if kind in ("method", "oracle", "learner"):
+            depends_on_import_of(found.cls.__module__)
+        else:
+            depends_on_unknown()
+    return found
+
+
+def _lookup(kind: Kind, name: str | type) -> Found:
     if isinstance(name, type):
         return Found(kind, f"{name.__module__}:{name.__qualname__}", name)
     if not isinstance(name, str):
         raise UsageError(f"Give the {kind}'s name or class, and its options as keywords.")
     file, _, attribute = name.rpartition(":")
     if file.endswith(".py"):
-        return Found(kind, f"{Path(file).name}:{attribute}", _from_file(Path(file), attribute))
+        return Found(kind, f"{Path(file).name}:{attribute}", class_in_file(Path(file), attribute))
     if name.endswith(".py"):
         raise UsageError(f"Name the class in the file as well: {name}:ClassName")
     try:
@@ -72,24 +81,3 @@ def check_options(options: Mapping[str, Any], components: Sequence[Found]) -> No
         raise UnknownNameError("option", name, names)
     for found in components:
         found.create(options)
-
-
-def _from_file(path: Path, attribute: str) -> type:
-    if not path.is_file():
-        raise UsageError(f"There is no file {path}.")
-    # Compiled from the text each time, since a .pyc can miss an edit made within the same second.
-    module = ModuleType(f"_openbench_file_{digest(path.resolve())[:16]}")
-    module.__file__ = str(path.resolve())
-    sys.modules[module.__name__] = module
-    if (folder := str(path.resolve().parent)) not in sys.path:
-        sys.path.append(folder)
-    for name in _imported_beside.pop(folder, []):  # they may have been edited since
-        sys.modules.pop(name, None)
-    before = set(sys.modules)
-    exec(compile(path.read_bytes(), module.__file__, "exec"), vars(module))
-    beside = {module.name for module in iter_modules([folder])}
-    _imported_beside[folder] = [n for n in set(sys.modules) - before if n.split(".")[0] in beside]
-    classes = {name: value for name, value in vars(module).items() if isinstance(value, type)}
-    if attribute not in classes:
-        raise UnknownNameError(f"class in {path}", attribute, classes)
-    return classes[attribute]

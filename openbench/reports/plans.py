@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from openbench.reports.tables import TextTable
+from openbench.runs.grid import first_runs, reusable
 from openbench.runs.names import distinct_names
 from openbench.runs.request import Request, Spread
-from openbench.runs.runner import first_runs, reusable
 
 
 def plan_entries(request: Request, spread: Spread, force: bool) -> list[dict[str, Any]]:
@@ -31,4 +31,6 @@ def plan_table(entries: Sequence[dict[str, Any]]) -> TextTable:
 
 
 def _views(uncached: int | None) -> str:
-    return {None: "", 0: "cached"}[uncached] if not uncached else f"{uncached:,} views missing"
+    if uncached is None:
+        return ""
+    return f"{uncached:,} views missing" if uncached else "cached"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from openbench.api.record import Record
 from openbench.reports.columns import SINGLE_STEP, layout_of
 from openbench.reports.tables import TextTable
-from openbench.runs.names import distinct_names
+from openbench.runs.names import distinct_names, run_names
 
 RIVAL = "new_classes by "
 
@@ -28,8 +28,7 @@ def results_tables(records: Sequence[Record]) -> list[TextTable]:
         tables.append(
             TextTable(["Method", "Benchmark", "Seed", *layout.headings], rows, numbers_from=2)
         )
-    for name, record in runs:
-        title = f"{name} on {record.benchmark}, seed {record.seed}"
+    for title, record in zip(run_names([vars(r) for r in records]), records, strict=True):
         if layout_of(record.setting, record.metrics) is SINGLE_STEP:
             tables.append(_by_share(record.curves, title))
         if any(curve.startswith(RIVAL) for curve in record.curves):

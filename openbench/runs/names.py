@@ -43,3 +43,8 @@ def distinct_options(runs: Sequence[Identity]) -> list[dict[str, Any]]:
 def distinct_names(runs: Sequence[Identity]) -> list[str]:
     pairs = zip(runs, distinct_options(runs), strict=True)
     return [label(run["method"], options) for run, options in pairs]
+
+
+def run_names(runs: Sequence[Identity]) -> list[str]:
+    pairs = zip(distinct_names(runs), runs, strict=True)
+    return [f"{name} on {run['benchmark']}, seed {run['seed']}" for name, run in pairs]

@@ -11,6 +11,7 @@ from openbench.api.stream import StreamMethod
 from openbench.data.splits import parent_of, validation_of
 from openbench.errors import UnknownNameError, UsageError
 from openbench.progress import notify
+from openbench.registry.files import forget_files
 from openbench.registry.lookup import lookup
 from openbench.runs.names import label
 from openbench.runs.planning import Planner, Run, distinct
@@ -31,16 +32,14 @@ class Picking:
         validation = replace(real, options={**real.options, "split": validation_of(split)})
         # By contest and then by the values tried: each seed's run, with the id of its trial.
         self._contests: dict[str, dict[str, Entry]] = defaultdict(lambda: defaultdict(list))
-        trials = []
-        for run, trial in zip(Planner(real).grid(), Planner(validation).grid(), strict=True):
+        trials, planner = [], Planner(real)
+        for run, trial in zip(planner.grid(real), planner.grid(validation), strict=True):
             given = run.job.given
             names = [run.identity[key] for key in ("method", "benchmark")]
             swept = [given[name] for name in request.sweep]
-            code, data = run.identity["digests"]["method"], run.identity["setting"]["data"]
             tried = repr([given[name] for name in self._values(run)])
-            self._contests[repr([names, code, data, swept])][tried].append(
-                (run, trial.identity["id"])
-            )
+            contest = self._contests[repr([names, run.code_and_data, swept])]
+            contest[tried].append((run, trial.identity["id"]))
             trials += [trial] if self._values(run) else []
         self.trials = distinct(trials)
 
@@ -69,6 +68,7 @@ class Picking:
 
 
 def _candidates(request: Request) -> Mapping[str, Sequence[Any]]:
+    forget_files()
     methods = [lookup("method", name) for name in request.methods]
     if others := [found.name for found in methods if not issubclass(found.cls, StreamMethod)]:
         raise UsageError(f"--pick needs known classes, and so stream methods, unlike {others[0]}.")

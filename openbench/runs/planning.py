@@ -1,6 +1,6 @@
 """From a request to runs that are known to be able to start, each with its identity."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -20,15 +20,16 @@ from openbench.features.device import open_device
 from openbench.features.embedder import Embedder
 from openbench.features.inputs import Embedded, Precomputed
 from openbench.features.text import class_vectors
+from openbench.registry.files import forget_files
 from openbench.registry.lookup import Found, check_options
 from openbench.registry.options import paths_of, values_of
 from openbench.runs.cast import Cast
-from openbench.runs.names import distinct_names
 from openbench.runs.records import record_path, run_id
 from openbench.runs.request import Request
 from openbench.runs.stopwatch import Stopwatch
 from openbench.storage.digests import paths_digest
 from openbench.storage.source import source_digest
+from openbench.storage.watching import depends_on, depends_on_unknown
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,14 @@ class Run:
     def path(self) -> Path:
         return record_path(self.identity)
 
-
-def describe_runs(runs: Sequence[Run]) -> list[str]:
-    names = distinct_names([run.identity for run in runs])
-    pairs = zip(names, runs, strict=True)
-    return [f"{name} on {run.trial.benchmark.name}, seed {run.trial.seed}" for name, run in pairs]
+    @property
+    def code_and_data(self) -> tuple[str, str]:
+        """The parts of the identity that no hardware or option changes."""
+        return self.identity["digests"]["method"], self.identity["setting"]["data"]
 
 
 def plan(request: Request) -> list[Run]:
-    return distinct(Planner(request).grid())
+    return distinct(Planner(request).grid(request))
 
 
 def distinct(runs: Iterable[Run]) -> list[Run]:
@@ -76,6 +76,7 @@ class Planner:
 
     def __init__(self, request: Request) -> None:
         """Names and options are checked first, since reading the data may mean downloading it."""
+        forget_files()
         casts = [Cast.of(request, name) for name in request.methods]
         if request.oracle and not any(cast.oracle for cast in casts):
             raise UsageError("None of these methods asks questions. Leave out --oracle.")
@@ -101,8 +102,9 @@ class Planner:
         self._benchmarks: dict[int, Benchmark] = {}
         self._embedders: dict[str, Embedder] = {}
 
-    def grid(self) -> Iterator[Run]:
-        request, token = self._request, uuid4().hex
+    def grid(self, request: Request) -> Iterator[Run]:
+        """Of the planner's request, or of one that differs from it only in its options' values."""
+        token = uuid4().hex
         benchmarks, methods = range(len(self._sources)), range(len(self._casts))
         points = product(benchmarks, request.option_sets(), request.seeds, methods)
         for benchmark, given, seed, method in points:
@@ -116,6 +118,10 @@ class Planner:
         if encoder := cast.encoder(self._request, source):
             wanted = encoder.create(benchmark.defaults(cast.method.name) | job.given)
             if (key := f"{encoder.name} {wanted!r}") not in self._embedders:
+                # Weights are read by native code. A name such as `local-dir:FOLDER` hides them.
+                depends_on(paths_of(wanted).values())
+                if ":" in encoder.name and Path(encoder.name.partition(":")[2]).exists():
+                    depends_on_unknown()
                 self._embedders[key] = Embedder(encoder.name, wanted, self._device)
             embedder = self._embedders[key]
         return _plan_one(job, cast, benchmark, embedder, self._device)

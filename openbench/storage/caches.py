@@ -16,6 +16,7 @@ AREAS = {
     "precision": "Checks of encoders in reduced precision",
     "locks": "Marks of work in progress",
     "cluster": "Which record a cluster gave for which run",
+    "repeats": "What finished commands read, so that they return at once",
     "tracked": "Copies of the records on tracking servers",
 }
 

@@ -4,13 +4,14 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from openbench.progress import track
 from openbench.storage.home import cache
+from openbench.storage.watching import depends_on
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -34,13 +35,15 @@ def file_digest(path: Path, algorithm: str = "sha256") -> str:
         return hashlib.file_digest(file, algorithm).hexdigest()
 
 
-def paths_digest(paths: Iterable[Path]) -> str:
+def paths_digest(paths: Collection[Path]) -> str:
     """Name what some options point to: a file by its content, and a folder by its place."""
+    depends_on(paths)
     return digest([file_digests([path]) if path.is_file() else path for path in paths])
 
 
 def file_digests(paths: Sequence[Path]) -> list[str]:
     """Name files by their content, reading only those that changed since they were last read."""
+    depends_on(paths)
     cache("digests").mkdir(parents=True, exist_ok=True)
     digests, learned = [], []
     with closing(sqlite3.connect(cache("digests", "files.db"), timeout=60)) as index, index:

@@ -24,6 +24,10 @@ INERT = (
 )
 
 
+def is_built_in(module: str) -> bool:
+    return module.partition(".")[0] in OURS
+
+
 def source_digest(*things: object) -> str:
     """Name the code of classes or functions, with their bases and all that those import.
 

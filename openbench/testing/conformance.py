@@ -9,6 +9,7 @@ from typing import Any, Literal
 from openbench import api
 from openbench.api.hooks import Kind
 from openbench.errors import UsageError
+from openbench.registry.files import forget_files
 from openbench.registry.lookup import Found, check_options, lookup
 from openbench.registry.plugins import registry
 from openbench.testing import (
@@ -91,6 +92,7 @@ def _suite(component: str | type, options: Mapping[str, Any]) -> tuple[Any, Sequ
         if kind == "benchmark":
             check_options(options, [])
             return component, benchmarks.CHECKS
+    forget_files()
     found = lookup(kind, component)
     for base, (kind, checks) in SUITES.items():
         if issubclass(found.cls, base):

@@ -90,6 +90,23 @@ def test_files_of_one_name_are_two_methods(leader, blobs):
     assert [record.metrics["clusters"] for record in records] == [6, 3]
 
 
+def test_a_file_never_gets_the_helper_of_another_folder(leader, blobs):
+    source = "from reach import REACH" + Path("leader.py").read_text().replace("3.0", "REACH")
+    for folder, reach in (("near", 3), ("far", 1000)):
+        Path(folder).mkdir()
+        Path(folder, "leader.py").write_text(source)
+        Path(folder, "reach.py").write_text(f"REACH = {reach}")
+    methods = [f"near/{leader}", f"far/{leader}"]
+    assert [openbench.run(method, blobs)[0].metrics["clusters"] for method in methods] == [6, 3]
+    with pytest.raises(openbench.UsageError, match="both have a module reach"):
+        openbench.run(methods, blobs)
+
+
+def test_a_second_file_leaves_the_first_its_base_class(leader, blobs):
+    Path("heir.py").write_text("from leader import Leader\nclass Heir(Leader): ...")
+    assert len(openbench.run(["heir.py:Heir", leader], blobs)) == 2
+
+
 def test_a_runs_mistake_leaves_the_others_printed(cli, flags, quick, blobs):
     result = cli("run", "sync", blobs, *flags(quick), "--sweep", "lr=1e30,0.01", "--json", status=2)
     assert "diverged" in result.stderr

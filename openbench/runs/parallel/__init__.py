@@ -11,13 +11,11 @@ from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.runs.parallel.cluster import on_cluster
 from openbench.runs.parallel.processes import in_processes
-from openbench.runs.parallel.worker import Task, code_and_data
+from openbench.runs.parallel.worker import Task
 from openbench.runs.planning import Run
-from openbench.runs.records import read_record, record_path, save_record
+from openbench.runs.pointers import point
+from openbench.runs.records import record_path, save_record
 from openbench.runs.request import Spread
-from openbench.storage.digests import digest
-from openbench.storage.files import atomic
-from openbench.storage.home import cache, home
 
 
 def in_parallel(
@@ -32,7 +30,7 @@ def in_parallel(
             )
     threads = torch.get_num_threads()
     tasks = {
-        n: Task(runs[n].job, code_and_data(runs[n]), device, force, threads, Path.cwd())
+        n: Task(runs[n].job, runs[n].code_and_data, device, force, threads, Path.cwd())
         for n in _seeds_first(runs)
     }
     address = spread.scheduler
@@ -45,23 +43,10 @@ def in_parallel(
             # A cluster's workers may have another home, and hardware that gives another id.
             path = record_path(vars(reply.record))
             fresh = reply.fresh or not path.exists()
-            save_record(path, reply.record, reply.trace)
             if address:
-                with atomic(_pointer(runs[number])) as scratch:
-                    scratch.write_text(str(path.relative_to(home())), "utf-8")
+                save_record(path, reply.record, reply.trace)
+                point(runs[number], path)
             yield number, reply.record, fresh
-
-
-def finished_on_cluster(planned: Run) -> Record | None:
-    try:
-        return read_record(home(_pointer(planned).read_text("utf-8")))
-    except (FileNotFoundError, UsageError):
-        return None
-
-
-def _pointer(planned: Run) -> Path:
-    """The file that names the record which a cluster gave for a planned run."""
-    return cache("cluster", digest(planned.identity["id"], planned.job.given))
 
 
 def _seeds_first(runs: Mapping[int, Run]) -> list[int]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from openbench.errors import UsageError, one_line
 from openbench.progress import notify
-from openbench.runs.parallel.worker import SHARING, Reply, Task, WorkerError, work
+from openbench.runs.parallel.worker import SHARING, Reply, Task, work
+from openbench.runs.report import WorkerError
 
 CONNECT_SECONDS, PATIENT_SECONDS = 10, 5
 

@@ -12,7 +12,8 @@ import torch
 from loky import ProcessPoolExecutor, cpu_count
 
 from openbench.progress import notify
-from openbench.runs.parallel.worker import SHARING, Reply, Task, WorkerError, work
+from openbench.runs.parallel.worker import SHARING, Reply, Task, work
+from openbench.runs.report import WorkerError
 
 
 def in_processes(

@@ -14,18 +14,15 @@ from openbench.api.protocol import Trace
 from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.runs.execution import execute
-from openbench.runs.planning import Job, Planner, Run
+from openbench.runs.planning import Job, Planner
 from openbench.runs.records import read_trace
+from openbench.runs.report import WorkerError
 
 # Workers may share cores, which an idle thread must then give up. It is read as torch loads.
 SHARING = {"OMP_WAIT_POLICY": "PASSIVE"}
 
 _one_at_a_time = Lock()  # the random generators and the working directory are the process's
 _planners: dict[str, Planner] = {}  # the latest command's, with its data and encoders loaded
-
-
-class WorkerError(Exception):
-    """A run failed in another process. The message holds the traceback, if there was one."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +42,6 @@ class Reply:
     fresh: bool
 
 
-def code_and_data(planned: Run) -> tuple[str, str]:
-    return planned.identity["digests"]["method"], planned.identity["setting"]["data"]
-
-
 def work(task: Task) -> Reply | Exception:
     """The worker plans the run again, so the record names the code and the hardware that ran."""
     job, folder = task.job, task.folder if task.folder.is_dir() else Path()
@@ -59,7 +52,7 @@ def work(task: Task) -> Reply | Exception:
                 _planners.clear()
                 _planners[job.token] = Planner(replace(job.request, device=task.device))
             planned = _planners[job.token].plan(job)
-            if code_and_data(planned) != task.expected:
+            if planned.code_and_data != task.expected:
                 raise UsageError(
                     f"A worker has other code or data for {planned.identity['method']}. If either "
                     "was edited, run the command again, with a cluster's workers restarted."
