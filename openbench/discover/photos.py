@@ -10,6 +10,7 @@ from openbench.data.folders import EXTENSIONS, files_under
 from openbench.data.images import decode
 from openbench.errors import UsageError, abridged
 from openbench.progress import notify, track
+from openbench.storage.digests import file_digest
 
 MOST_IMAGES = 2_000_000
 Faults = dict[str, str]  # why a file is skipped, by its printable path
@@ -53,6 +54,11 @@ def inspect_photos(files: Sequence[Path]) -> tuple[dict[Path, str], Faults]:
             else:
                 faults[str(file)] = str(result).removeprefix(f"{file} (").removesuffix(")")
     return pictures, faults
+
+
+def still_holds(path: Path, key: str) -> bool:
+    """A camera gives its names again, so a file at the same path may be another photo."""
+    return path.is_file() and file_digest(path) == key
 
 
 def report_faults(faults: Mapping[str, str]) -> None:

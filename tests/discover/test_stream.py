@@ -31,6 +31,25 @@ class Shifted(Leader):
         return network
 """
 
+REVIEWING = """
+from leader import Leader
+
+class Reviewing(Leader):
+    # At every fourth image it compares those before it, in several questions.
+    default_oracle = "same-class"
+
+    def fit(self, support):
+        super().fit(support)
+        self.ids, self.heard = [], 0
+
+    def assign(self, item):
+        self.ids.append(item.id)
+        if len(self.ids) % 4 == 0:
+            for earlier in self.ids[-3:-1][: self.oracle.remaining]:
+                self.heard += self.oracle.match(earlier, [0, self.ids[0]]) is not None
+        return 100 * self.heard + int(super().assign(item))
+"""
+
 
 class Answerer:
     def __init__(self, arriving, stop_at=None):
@@ -69,6 +88,37 @@ def test_it_resumes_without_the_cache_or_the_labelled_folder(arriving, quick, ho
         assert deployment.clusters() == list(zip(arriving, expected, strict=True))
     assert broken.asked == unbroken.asked
     assert len({new for new, _ in broken.asked}) == 4
+
+
+def test_several_questions_about_earlier_images_outlast_a_stop_between_them(arriving, leader):
+    Path("reviewing.py").write_text(REVIEWING)
+    start, options = ("photos", "reviewing.py:Reviewing"), {"encoder": "pixels", "budget": 7}
+    order = arriving[1:]
+    unbroken, broken = Answerer(arriving), Answerer(arriving, stop_at=5)
+    whole = Deployment.fit("whole", *start, same=unbroken.same, **options)
+    expected = [whole.assign(path) for path in order]
+    assert unbroken.asked[1] == ("02-c.png", "01-b.png")
+
+    parts = Deployment.fit("parts", *start, same=broken.same, **options)
+    with pytest.raises(KeyboardInterrupt):
+        [parts.assign(path) for path in order]
+    parts = Deployment("parts", same=broken.same)
+    assert [parts.assign(path) for path in order] == expected
+    assert broken.asked == unbroken.asked
+
+
+def test_a_question_never_shows_another_photo_under_an_old_name(arriving, leader):
+    Path("reviewing.py").write_text(REVIEWING)
+    person, method = Answerer(arriving), "reviewing.py:Reviewing"
+    deployment = Deployment.fit("p", "photos", method, encoder="pixels", same=person.same)
+    [deployment.assign(path) for path in arriving[:3]]
+    away = arriving[1].rename("away.png")
+    shutil.copy(arriving[-1], arriving[1])
+    with pytest.raises(UsageError, match=r"01-b\.png, which is gone or changed"):
+        deployment.assign(arriving[3])
+    deployment.assign(away)
+    deployment.assign(arriving[3])
+    assert person.asked[1] == ("away.png", "00-a.png")
 
 
 def test_two_users_of_one_project_share_its_clusters(arriving, leader):

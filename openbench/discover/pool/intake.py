@@ -20,6 +20,7 @@ from openbench.discover.project import Project
 from openbench.errors import UsageError
 from openbench.features.device import open_device
 from openbench.progress import notify
+from openbench.registry.files import forget_files
 from openbench.registry.lookup import lookup
 from openbench.registry.options import values_of
 from openbench.storage.digests import digest
@@ -39,6 +40,7 @@ class Intake:
     device: str | None = None
 
     def run(self, options: Mapping[str, Any]) -> None:
+        forget_files()
         with exclusive(digest(self.folder.resolve()), "taking in the same project's images"):
             self._run(options)
 

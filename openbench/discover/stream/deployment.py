@@ -9,7 +9,7 @@ from PIL import ImageOps
 from PIL.Image import Image
 
 from openbench.data.images import decode
-from openbench.discover.photos import printable
+from openbench.discover.photos import printable, still_holds
 from openbench.discover.project import Project
 from openbench.discover.stream.clusters import Cluster, arrivals, cluster_of
 from openbench.discover.stream.fitted import Fitted
@@ -28,8 +28,8 @@ class Deployment:
     """Gives images clusters, one at a time and for good. Each is saved before it is returned.
 
     `Deployment(folder)` resumes what `Deployment.fit` began. An active method needs someone to
-    ask: `same(new, earlier)` says whether two files show one class, and `which(new, names)` names
-    a file's class.
+    ask: `same(later, earlier)` says whether two files show one class, and `which(file, names)`
+    names a file's class.
     """
 
     def __init__(
@@ -115,12 +115,12 @@ class Deployment:
             return None
         paths = {old: item for item, old, _ in rows if item >= project.setting("labelled")}
         if str(path) not in paths:
-            gone = [item for old, item in paths.items() if not (project.folder / old).is_file()]
+            gone = (i for old, i in paths.items() if not still_holds(project.folder / old, key))
             with project.writing():
                 project.db.execute(
                     "INSERT INTO items (id, path, key, cluster) VALUES (?, ?, ?, ?) "
                     "ON CONFLICT (id) DO UPDATE SET path = excluded.path",
-                    (gone[0] if gone else None, str(path), key, rows[0][2]),
+                    (next(gone, None), str(path), key, rows[0][2]),
                 )
         return rows[0][2]
 

@@ -18,6 +18,7 @@ from openbench.discover.stream.person import Person
 from openbench.errors import UsageError
 from openbench.progress import track
 from openbench.protocols.support import check_views
+from openbench.registry.files import forget_files
 from openbench.registry.lookup import Found, lookup
 from openbench.storage.digests import digest
 from openbench.storage.files import atomic, require_space
@@ -44,6 +45,7 @@ def establish(
     options: Mapping[str, Any],
 ) -> None:
     """Once an image has a cluster, only the budget of questions may change."""
+    forget_files()
     with exclusive(digest(folder.resolve()), "streaming into the same project"):
         before, begun = Choices(STREAM_METHOD), False
         if Project.exists(folder) or not known:

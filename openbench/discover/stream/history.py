@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from openbench.discover.photos import still_holds
 from openbench.discover.project import Project
 from openbench.discover.stream.fitted import Fitted
 from openbench.discover.stream.person import Arrival
 from openbench.progress import notify, track
-from openbench.storage.digests import file_digest
 
 STORED = "<f4"
 
@@ -63,7 +63,7 @@ class History:
         self._next, self._spent = item + 1, self._spent + spent
         path = project.folder / path
         if network != fitted.digest:  # another network's features would mean nothing to this one
-            if not (path.is_file() and file_digest(path) == key):
+            if not still_holds(path, key):
                 return False
             stored = _bytes(fitted.features(path))
             with project.writing():

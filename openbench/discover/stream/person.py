@@ -7,22 +7,32 @@ from pathlib import Path
 from openbench.api.oracle import Oracle
 from openbench.data.tables import folded
 from openbench.discover.labels import class_name
+from openbench.discover.photos import still_holds
 from openbench.discover.project import Project
-from openbench.discover.stream.clusters import cluster_of, item_path
+from openbench.discover.stream.clusters import cluster_of
 from openbench.errors import UsageError
 
-Same = Callable[[Path, Path], bool]  # from the new image and an earlier one
-Which = Callable[[Path, Sequence[str]], str]  # from the new image and the names so far
+Same = Callable[[Path, Path], bool]  # from two images, the later one first
+Which = Callable[[Path, Sequence[str]], str]  # from an image and the names so far
 
 
 @dataclass(frozen=True)
 class Arrival:
-    """The image that the method is placing."""
+    """An image of the stream, or a labelled one."""
 
     id: int
     path: Path
     key: str
-    cluster: int | None = None  # if it is being replayed
+    cluster: int | None = None  # None until it is placed
+
+    def file(self) -> Path:
+        """To show to a person."""
+        if not still_holds(self.path, self.key):
+            raise UsageError(
+                f"A question needs {self.path}, which is gone or changed. If it has moved, stream "
+                "its new folder once. Or go on without questions: -o budget=0"
+            )
+        return self.path
 
 
 @dataclass
@@ -32,65 +42,67 @@ class Person(Oracle):
     def seat(self, project: Project, same: Same | None, which: Which | None) -> None:
         self._project, self._ask_same, self._ask_which = project, same, which
         self._names: list[str] = project.setting("classes")
-        self._arrival: Arrival | None = None
+        self._placing: Arrival | None = None
 
     def look_at(self, arrival: Arrival) -> None:
-        self._arrival = arrival
+        """The image that the method is placing. It may ask about any earlier one too."""
+        self._placing = arrival
 
     def _same(self, first: int, second: int) -> bool:
-        other, later = sorted((first, second))
-        arrival = self._arrived(later)
-        theirs = self._project.value("SELECT cluster FROM items WHERE id = ?", other)
+        earlier, later = map(self._image, sorted((first, second)))
 
         def ask() -> str:
             assert self._ask_same
-            same = self._ask_same(arrival.path, item_path(self._project, other))
-            return "yes" if same else "no"
+            return "yes" if self._ask_same(later.file(), earlier.file()) else "no"
 
-        implied = "yes" if theirs == arrival.cluster else "no"
-        return self._answer(arrival, other, ask, lambda _: implied) == "yes"
+        def implied(cluster: int) -> str:
+            return "yes" if cluster == earlier.cluster else "no"
+
+        return self._answer(later, earlier.id, ask, implied) == "yes"
 
     def _label(self, item: int) -> int:
-        arrival = self._arrived(item)
+        image = self._image(item)
 
         def ask() -> str:
             assert self._ask_which
-            return class_name(self._ask_which(arrival.path, tuple(self._names)))
+            return class_name(self._ask_which(image.file(), tuple(self._names)))
 
-        name = self._answer(
-            arrival, None, ask, lambda number: cluster_of(self._project, number).name
-        )
+        name = self._answer(image, None, ask, lambda number: cluster_of(self._project, number).name)
         known = [folded(name) for name in self._names]
         if folded(name) not in known:
             self._names.append(name)
         return [*known, folded(name)].index(folded(name))
 
-    def _arrived(self, item: int) -> Arrival:
-        if self._arrival is None or item != self._arrival.id:
-            raise UsageError(
-                "This method asks about other images than the one that has just arrived, which a "
-                "project cannot put to a person. Choose another with --method."
-            )
-        return self._arrival
+    def _image(self, item: int) -> Arrival:
+        if self._placing and item == self._placing.id:
+            return self._placing
+        rows = self._project.rows("SELECT path, key, cluster FROM items WHERE id = ?", item)
+        if not rows:
+            raise ValueError(f"The method asked about item {item}, which has not arrived.")
+        path, key, cluster = rows[0]
+        return Arrival(item, self._project.folder / path, key, cluster)
 
     def _answer(
         self,
-        arrival: Arrival,
+        image: Arrival,
         other: int | None,
         ask: Callable[[], str],
         implied: Callable[[int], str],
     ) -> str:
+        """`implied` gives the answer that follows from the image's cluster."""
         project = self._project
         query = "SELECT answer FROM questions WHERE key = ? AND other IS ? AND answer IS NOT NULL"
-        if answer := project.value(query, arrival.key, other):
+        if answer := project.value(query, image.key, other):
             return answer
-        if arrival.cluster is not None:  # a method that was trained again may ask anew
-            return implied(arrival.cluster)
+        # A method that was trained again may ask anew in its replay, when nobody is waiting.
+        replaying = self._placing and self._placing.cluster is not None
+        if image.cluster is not None and (replaying or image.id < project.setting("labelled")):
+            return implied(image.cluster)
         with project.writing():
             project.db.execute("DELETE FROM questions WHERE answer IS NULL")
             question = project.db.execute(
                 "INSERT INTO questions (path, key, other) VALUES (?, ?, ?)",
-                (str(arrival.path), arrival.key, other),
+                (str(image.path), image.key, other),
             ).lastrowid
         answer = ask()
         with project.writing():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flask import Blueprint, Flask, Response, abort, current_app, jsonify
 
 from openbench.discover.labels import class_name
-from openbench.discover.project import ConflictError
+from openbench.discover.project import ConflictError, Project
 from openbench.discover.stream.clusters import cluster_of, item_path
 from openbench.discover.web.server import ID, guarded_app, opened, picture, sent
 
@@ -37,16 +37,17 @@ def question() -> Response:
     }
     query = "SELECT id, path, key, other FROM questions WHERE answer IS NULL"
     for number, path, key, other in project.rows(query):
-        state |= {"id": number, "image": {"path": path, "url": f"/questions/{number}/{key}"}}
+        image = {"path": path, "url": f"/questions/{number}/{key}", "tag": _tag(project, key)}
+        state |= {"id": number, "image": image}
         if other is None:
             named = project.column("SELECT DISTINCT answer FROM questions WHERE other IS NULL")
             state["names"] = list(dict.fromkeys(filter(None, project.setting("classes") + named)))
         else:
-            ((key, cluster),) = project.rows("SELECT key, cluster FROM items WHERE id = ?", other)
+            key = project.value("SELECT key FROM items WHERE id = ?", other)
             state["other"] = {
                 "path": str(item_path(project, other)),
                 "url": f"/items/{other}/{key}",
-                "name": cluster_of(project, cluster).name,
+                "tag": _tag(project, key),
             }
     response = jsonify(state)
     if state["done"]:
@@ -72,3 +73,13 @@ def answer() -> dict[str, str]:
 def image_file(table: str, row: int, key: str) -> Response:
     path = opened().value(f"SELECT path FROM {table} WHERE id = ? AND key = ?", row, key)
     return picture(opened().folder / (path or abort(404)), "large")
+
+
+def _tag(project: Project, key: str) -> str:
+    """Only a labelled image's class is a fact. A method's guess would sway the answer."""
+    rows = project.rows("SELECT id, cluster FROM items WHERE key = ? ORDER BY id LIMIT 1", key)
+    if not rows:
+        return "New image"
+    item, cluster = rows[0]
+    labelled = item < project.setting("labelled")
+    return f"Labelled {cluster_of(project, cluster).name}" if labelled else "Earlier image"

@@ -29,15 +29,10 @@ class Page(ExitStack):
         self._project, self._port, self._browser = project, port, browser
         self._ending: Ending | None = None
 
-    def same(self, new: Path, earlier: Path) -> bool:
-        if not earlier.is_file():
-            raise UsageError(
-                f"A question needs {earlier}, which is gone. If its folder has moved, stream that "
-                "once with --images, and its images will be recognised."
-            )
+    def same(self, later: Path, earlier: Path) -> bool:
         return self._answer() == "yes"
 
-    def which(self, new: Path, names: Sequence[str]) -> str:
+    def which(self, image: Path, names: Sequence[str]) -> str:
         return self._answer()
 
     def finish(self) -> None:

@@ -8,7 +8,7 @@ let asked;
 async function ask() {
   asked = undefined;
   $("yes-no").hidden = $("naming").hidden = $("photo").hidden = $("other").hidden = true;
-  $("file").textContent = $("cluster").textContent = "";
+  $("file").textContent = $("tag").textContent = $("other-tag").textContent = "";
   let state;
   for (;;) {
     state = await call("question");
@@ -25,7 +25,8 @@ async function ask() {
 
   await Promise.all([show($("photo"), image), other && show($("other"), other)]);
   $("file").textContent = fileName(image.path);
-  $("cluster").textContent = other?.name ?? "";
+  $("tag").textContent = image.tag;
+  $("other-tag").textContent = other?.tag ?? "";
   $("prompt").textContent = other ? "Same class?" : "Which class is it?";
   $("names").replaceChildren(...names.map((value) => element("option", { value })));
   $(other ? "yes-no" : "naming").hidden = false;
