@@ -7,6 +7,7 @@ from openbench.errors import UsageError
 
 MOST_CHARACTERS = 200
 UNSURE = ("?", "unsure")
+BLANK = ("", "na", "n/a", "nan", "null")  # as R, pandas and databases write an empty cell
 SPREADSHEET_ERRORS = ("#name?", "#n/a", "#ref!", "#value!", "#div/0!", "#error!")
 
 
@@ -21,9 +22,15 @@ def class_name(text: str) -> str:
         raise UsageError(f"{name!a} holds a control character. Type the name again.")
     if folded(name) in UNSURE:
         raise UsageError(f"'{name}' stands for an unsure answer. Give the class another name.")
+    if is_blank(name):
+        raise UsageError(f"'{name}' stands for an empty cell. Give the class another name.")
     if folded(name) in SPREADSHEET_ERRORS:
         raise UsageError(f"'{name}' is a spreadsheet's error. Format the cell as text, and retype.")
     return name
+
+
+def is_blank(text: str) -> bool:
+    return folded(text) in BLANK
 
 
 def label_or_unsure(text: str) -> str | None:

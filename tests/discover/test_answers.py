@@ -84,6 +84,13 @@ def test_the_page_never_waits_for_the_strategy(pool, client):
         assert (reasons, needs_refill(project)) == (["chosen", "chosen", "random"], True)
 
 
+def test_an_image_that_was_loaded_ahead_keeps_its_turn_until_it_is_answered(pool, client):
+    first, last = (client.get(f"/api/question{end}").json["image"] for end in ("", "/31"))
+    assert first != last == client.get("/api/question/loaded/31").json["image"]
+    answer(client, "fox", 31)
+    assert client.get("/api/question/loaded/31").json["image"] == first
+
+
 def test_the_likeliest_class_comes_first(pool, client):
     pool.add([(f"{n}.png", pool.truth[f"{n}.png"]) for n in range(0, 32, 4)])
     question = client.get("/api/question").json
@@ -96,7 +103,7 @@ def test_the_likeliest_class_comes_first(pool, client):
 def test_the_page_skips_a_deleted_file_and_explains_a_moved_folder(pool, client):
     first = client.get("/api/question").json
     Path(first["image"]["path"]).unlink()
-    assert client.get("/api/question").json["image"] == first["following"]
+    assert client.get("/api/question").json["image"]["id"] == first["following"]["id"]
     pool.images.rename("moved")
     assert "--images DIR" in client.get("/api/question").json["error"]
 

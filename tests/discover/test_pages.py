@@ -61,6 +61,8 @@ def test_the_whole_labelling_flow(pool, start_page, browser, until):
     assert pool.labels() == expected
     expect(page.locator("#counts")).to_have_text("4 classes · 10 of 32 labelled")
     assert page.get_attribute("#line", "d").count("V") == 4
+    for thumbnails in ("#candidates img", "#gallery img"):
+        expect(page.locator(thumbnails).first).to_have_js_property("naturalWidth", 50)
 
     doubtful = tab.text("#file")
     tab.press("u")
@@ -165,7 +167,7 @@ def test_the_same_class_page(arriving, quick, browser, monkeypatch, until):
     thread.start()
     tab = Tab(browser, until(lambda: addresses)[0])
     for number in range(len(answers)):
-        assert tab.text("#prompt") == "Same class?"
+        assert (tab.text("#prompt"), tab.text("#tag")) == ("Same class?", "New image")
         shown = (Path(tab.page.get_attribute(image, "title")) for image in ("#photo", "#other"))
         assert tab.page.evaluate("[...document.images].map(i => i.naturalWidth)") == [50, 50]
         tab.press("y" if same(*shown) else "n")

@@ -29,6 +29,7 @@ def test_next_prints_the_same_sheet_until_it_is_answered(pool):
     [
         "\ufeffpath,label\r\n0.png,Red fox\r\n1.png,red  FOX \r\n2.png,\r\n,\r\n",
         "sep=;\nPath;Label;Notes\nflat\\0.png;Red fox;a, b\n./flat/1.png;red\xa0fox\n2.png\n",
+        '"","path","label"\n"1","0.png","Red fox"\n"2","1.png","Red fox"\n"3","2.png",NA\n',
         'Survey 3\n\nclass\tfilename\n"Red fox"\t0.png\nRED FOX\t1.png\nred fox\t1.png\n',
     ],
 )

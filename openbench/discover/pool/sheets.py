@@ -5,7 +5,7 @@ from pathlib import Path
 
 from openbench.data.manifests import COLUMNS
 from openbench.data.tables import Table, csv_text, read_table
-from openbench.discover.labels import label_or_unsure
+from openbench.discover.labels import is_blank, label_or_unsure
 from openbench.discover.pool.answers import class_of, found_classes, record, standing
 from openbench.discover.pool.audits import draw_audit
 from openbench.discover.pool.finder import Finder
@@ -37,7 +37,7 @@ class Sheet:
     @classmethod
     def read(cls, path: Path) -> "Sheet":
         table = read_table(path, COLUMNS, may_be_empty=["label"])
-        if not any(table.columns["label"]):
+        if all(map(is_blank, table.columns["label"])):
             raise UsageError(f"{path} has no labels yet. Fill in its label column, and save it.")
         return cls(table)
 
@@ -46,7 +46,7 @@ class Sheet:
         table, folder = self.table, self.table.path.absolute().parent
         labels: dict[int, tuple[int, str | None]] = {}
         for row, (path, cell) in enumerate(zip(*table.columns.values(), strict=True)):
-            if not cell:
+            if is_blank(cell):
                 continue
             try:
                 image, label = finder.find(path, folder), label_or_unsure(cell)
@@ -75,7 +75,8 @@ class Sheet:
             known = {found.key for found in found_classes(project)}
             record(project, {image: label for image, (_, label) in labels.items()})
             new = [found.name for found in found_classes(project) if found.key not in known]
-        counts = {"known already": repeated, "blank": self.table.columns["label"].count("")}
+        blank = sum(map(is_blank, self.table.columns["label"]))
+        counts = {"known already": repeated, "blank": blank}
         rest = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
         classes = abridged(new, 20) or "none"
         return f"Answers: {len(labels) - repeated:,} saved{rest}. New classes: {classes}."

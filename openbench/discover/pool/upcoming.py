@@ -39,10 +39,14 @@ def needs_refill(project: Project) -> bool:
     return since >= (1 if short else REFILL_AFTER)
 
 
-def upcoming(project: Project, most: int) -> dict[int, Reason]:
-    """An audit comes first. Should the queue run dry, any image is better than a wait."""
+def upcoming(project: Project, most: int, loaded: int | None) -> dict[int, Reason]:
+    """An audit comes first. Should the queue run dry, any image is better than a wait.
+
+    A pick that the page has `loaded` ahead keeps its turn, even if the queue has been refilled.
+    """
     images: dict[int, Reason] = dict.fromkeys(waiting(project, "audit", most), "audit")
-    for image in waiting(project, "queue", most):
+    kept = project.column(f"SELECT id FROM images WHERE id = ? AND {UNANSWERED}", loaded)
+    for image in kept + waiting(project, "queue", most):
         images.setdefault(image, "chosen")
     if len(images) < most:  # ids are places in a shuffle
         for image in project.column(f"SELECT id FROM images WHERE {UNANSWERED} LIMIT ?", most):

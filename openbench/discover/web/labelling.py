@@ -29,10 +29,11 @@ def labelling_app(folder: Path, strategy_works: Callable[[], bool]) -> Flask:
 
 
 @routes.get("/api/question")
-def next_question() -> Json:
+@routes.get(f"/api/question/loaded/<{ID}:loaded>")
+def next_question(loaded: int | None = None) -> Json:
     project = opened()
     with project.reading():
-        reasons = upcoming(project, DEPTH)
+        reasons = upcoming(project, DEPTH, loaded)
         photos = [photo(project, image) for image in reasons]
     there = (shown for shown in photos if Path(shown.path).is_file())
     if not (first := next(there, None)):
@@ -40,7 +41,8 @@ def next_question() -> Json:
             raise moved(project, photos[0].path)
         return {"image": None}
     following = next(there, None)
-    return _question(first, reasons[first.id]) | {"following": following and _shown(following)}
+    ahead = following and _shown(following) | {"reason": reasons[following.id]}
+    return _question(first, reasons[first.id]) | {"following": ahead}
 
 
 @routes.get(f"/api/question/<{ID}:image>")

@@ -40,10 +40,20 @@ function candidate({ name, size, examples }, index) {
   return button;
 }
 
-async function ask(id) {
+// While the person thinks. A large photo takes a while to shrink, even to a thumbnail.
+async function loadAhead(image) {
+  new Image().src = `${image.url}/large`;
+  const { candidates } = await call(`question/${image.id}`);
+  for (const { url } of candidates.flatMap(({ examples }) => examples)) {
+    new Image().src = `${url}/small`;
+  }
+}
+
+async function ask(id, ahead) {
+  const next = ahead?.reason === "chosen" ? `question/loaded/${ahead.id}` : "question";
   question = { image: null };
   $("photo").style.opacity = 0.3;
-  question = await call(id === undefined ? "question" : `question/${id}`);
+  question = await call(id === undefined ? next : `question/${id}`);
   const { image, standing, candidates = [], following } = question;
   $("candidates").replaceChildren(...candidates.map(candidate));
   $("file").textContent = image ? fileName(image.path) : "";
@@ -55,12 +65,11 @@ async function ask(id) {
   $("empty").textContent = "Every image has an answer.";
   if (image) await show($("photo"), image);
   $("photo").style.opacity = 1;
-  if (following) new Image().src = `${following.url}/large`;
-  refresh().catch((error) => tell(error.message, true));
+  Promise.all([following && loadAhead(following), refresh()]).catch((e) => tell(e.message, true));
 }
 
 async function answer(label, isNew) {
-  const { image, standing } = question;
+  const { image, standing, following } = question;
   if (!image) return ask();
   try {
     const body = { image: image.id, label, new: isNew, seen: standing?.id ?? null };
@@ -72,7 +81,7 @@ async function answer(label, isNew) {
   tell(`Saved: ${fileName(image.path)} is ${label ?? "unsure"}.`);
   $("name").value = "";
   document.activeElement.blur();
-  await ask();
+  await ask(undefined, following);
 }
 
 async function undo() {
