@@ -74,12 +74,12 @@ class Status:
         if not (unseen := self.audit.unseen):
             return f"The audit has {self.audit.answered:,} of its {self.audit.size:,} answers."
         unsure = f", and {unseen.unsure:,} unsure" if unseen.unsure else ""
-        about = f"about {100 * unseen.share:.2g}%, and " if unseen.share else ""
+        about = f" The audit's estimate was {100 * unseen.share:.2g}%." if unseen.share else ""
         return (
             f"New classes in an audit of {unseen.sample:,} random images: {unseen.new:,}{unsure}. "
-            f"That left unseen classes with {about}at most {math.ceil(1000 * unseen.at_most) / 10}%"
-            f" of the images ({math.ceil(unseen.at_most * self.images):,}), at {CONFIDENCE:.0%} "
-            "confidence. Rare classes may remain."
+            f"With {CONFIDENCE:.0%} confidence, at most {math.ceil(1000 * unseen.at_most) / 10}% "
+            f"of the images ({math.ceil(unseen.at_most * self.images):,}) are of unseen classes."
+            f"{about} Rare classes may remain."
         )
 
     def lines(self) -> list[str]:

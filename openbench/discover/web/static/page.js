@@ -1,5 +1,7 @@
 // What both pages share. A person's text only ever becomes a text node.
 
+const MOST_ZOOM = 6; // beyond it a small image is only a blur
+
 export const $ = (id) => document.getElementById(id);
 export const number = (value) => value.toLocaleString("en");
 export const fileName = (path) => path.split(/[\\/]/).pop();
@@ -34,6 +36,7 @@ export async function call(path, body) {
 export async function show(img, image) {
   Object.assign(img, { src: `${image.url}/large`, title: image.path, hidden: false });
   await img.decode().catch(() => tell(`Cannot read ${image.path}.`, true));
+  img.style.maxWidth = `${MOST_ZOOM * img.naturalWidth}px`;
 }
 
 // One action at a time: a second key press must not land on an image that nobody has seen.
