@@ -1,6 +1,7 @@
 """Small data and models that the tests make for themselves. No test leaves this machine."""
 
 import json
+import multiprocessing
 import os
 import signal
 import string
@@ -9,6 +10,7 @@ import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 os.environ["HF_HUB_OFFLINE"] = "1"
 
@@ -215,6 +217,33 @@ def spawn():
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+@pytest.fixture
+def fork():
+    """Starts a command in a copy of this process, which spares it the seconds of importing."""
+    started = []
+
+    def command(words, prepare, environment):
+        os.environ.update(environment)
+        torch.set_num_threads(1)  # OpenMP's other threads are not copied
+        sys.stdout = sys.stderr = Path(f"{os.getpid()}.log").open("w")  # noqa: SIM115
+        prepare()
+        main(words)
+
+    def start(*words, prepare=lambda: None, **environment):
+        arguments = (list(map(str, words)), prepare, environment)
+        process = multiprocessing.get_context("fork").Process(target=command, args=arguments)
+        process.start()
+        started.append(process)
+        process.wait = lambda: process.join(300) or process.exitcode
+        process.said = Path(f"{process.pid}.log").read_text
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        process.join()
 
 
 @pytest.fixture(scope="session")

@@ -16,8 +16,8 @@ def command() -> None:
 @command.command("list")
 def list_data() -> None:
     """Say where each benchmark's data is."""
-    from openbench.data.benchmarks import whereabouts
     from openbench.data.definitions import definitions
+    from openbench.data.locations import whereabouts
     from openbench.reports.tables import TextTable
 
     TextTable(["Benchmark", "Data"], [[d.name, whereabouts(d)] for d in definitions()]).print()

@@ -41,4 +41,4 @@ def command(benchmarks: str, form: str, only: str | None, sources: tuple[str, ..
         text = standings.csv(only) if form == "csv" else standings.json(only)
     else:
         text = standings.latex() if form == "latex" else standings.markdown()
-    click.echo(text.encode("utf-8", "replace"), nl=False)
+    click.echo(text, nl=False)

@@ -1,6 +1,8 @@
 """The `openbench` command."""
 
 import errno
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -26,8 +28,8 @@ from openbench.cli import (
     verify,
 )
 from openbench.errors import UsageError
+from openbench.storage.files import is_full_disk
 
-DISK_FAULTS = (errno.ENOSPC, errno.EDQUOT)
 PATH_FAULTS = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 
@@ -44,7 +46,7 @@ class Commands(click.Group):
         except UsageError as error:
             raise Mistake(str(error)) from error
         except OSError as error:
-            if error.errno in DISK_FAULTS:
+            if is_full_disk(error):
                 raise Mistake("The disk is full. Free some space and rerun to resume.") from error
             if error.errno in PATH_FAULTS and error.filename:
                 raise Mistake(f"Cannot use {error.filename}: {error.strerror}.") from error
@@ -58,6 +60,8 @@ def main() -> None:
 
     Try: openbench run sync-al digits
     """
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe's default may lack a table's characters
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
 
 
 for module in (

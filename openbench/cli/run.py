@@ -79,7 +79,8 @@ def command(
         **flags,
     )
     if dry_run:
-        from openbench.reports.plans import plan_entries, plan_table
+        from openbench.reports.plans import plan_table
+        from openbench.runs.dry_run import plan_entries
 
         with redirect_stdout(sys.stderr):  # whatever a plugin prints must not spoil the JSON
             entries = plan_entries(request, spread, force)

@@ -25,7 +25,7 @@ def keys_or_values(
 
 def benchmark_names(text: str) -> list[str]:
     """As records have them."""
-    from openbench.data.naming import path_name
+    from openbench.data.path_names import path_name
 
     words = filter(None, map(str.strip, text.split(",")))
     return [word if Path(word).name == word else path_name(Path(word)) for word in words]

@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
-from rich.filesize import decimal
-
 from openbench.api.benchmark import Benchmark
-from openbench.data.archives import download, download_path, unpack
 from openbench.data.definitions import (
     DEFAULT_ENCODER,
     DEFAULT_PROMPTS,
@@ -16,15 +13,14 @@ from openbench.data.definitions import (
     definitions,
 )
 from openbench.data.descriptions import described_classes
-from openbench.data.naming import UNOFFICIAL, path_name
+from openbench.data.locations import data_folder, forget_location, remember_location
+from openbench.data.path_names import UNOFFICIAL, path_name
 from openbench.data.paths import read_path
 from openbench.errors import UnknownNameError, UsageError
 from openbench.progress import notify
 from openbench.registry.plugins import registry
-from openbench.storage.files import atomic
-from openbench.storage.home import home
 from openbench.storage.source import is_built_in
-from openbench.storage.watching import depends_on, depends_on_unknown
+from openbench.storage.watching import depends_on_unknown
 
 
 def find_benchmark(name: str | Path) -> Definition | Path:
@@ -63,7 +59,7 @@ def load_images(found: Definition | Path, data: Path | None = None) -> Benchmark
     if not is_built_in(found.reader):
         depends_on_unknown()
     read = resolve_name(found.reader)
-    dataset = read() if found.bundled else read(_folder(found, data))
+    dataset = read() if found.bundled else read(data_folder(found, data))
     name = found.name
     if not found.matches(dataset):
         kin = (d for d in definitions() if d.reader == found.reader and d.content)
@@ -86,68 +82,12 @@ def class_prompts(
     return benchmark.dataset.class_names, benchmark.prompts
 
 
-def is_here(found: Definition) -> bool:
-    return found.bundled or bool((path := _location(found)) and path.exists())
-
-
-def whereabouts(found: Definition) -> str:
-    """In words, for a listing."""
-    if found.bundled:
-        return "comes with the installation"
-    if path := _location(found):
-        return str(path) if path.exists() else f"{path} (gone)"
-    if found.download:
-        size = sum(archive["size"] for archive in found.download)
-        return f"{decimal(size)}, downloaded on first use"
-    return f"not here: openbench data get {found.name} --data PATH"
-
-
-def _location(found: Definition) -> Path | None:
-    """Where a benchmark's data was last said to be, or was downloaded to."""
-    if (note := _note(found.name)).exists():
-        return Path(note.read_text("utf-8"))
-    archives = _downloads(found)
-    return archives[0] if archives and all(archive.exists() for archive in archives) else None
-
-
-def _downloads(found: Definition) -> list[Path]:
-    return [download_path(archive["url"], _subfolder(found)) for archive in found.download]
-
-
-def _subfolder(found: Definition) -> str:
-    """The parts of a dataset have names like images.tar.gz, which another's may share."""
-    return found.name if len(found.download) > 1 else ""
-
-
 def get_data(found: Definition, data: Path | None) -> Benchmark:
     """Check the copy at `data` and remember its place, or else go back to the download."""
     if found.download and not data:
-        _note(found.name).unlink(missing_ok=True)
+        forget_location(found.name)
     benchmark = load_benchmark(found, data)
     if data:
         name = found.name if benchmark.name.endswith(UNOFFICIAL) else benchmark.name
-        with atomic(_note(name)) as scratch:
-            scratch.write_text(str(data.absolute()), "utf-8")
+        remember_location(name, data)
     return benchmark
-
-
-def _note(name: str) -> Path:
-    return home("data", f"{name}.location")
-
-
-def _folder(found: Definition, data: Path | None) -> Path:
-    path = data or _location(found)
-    if path is None and found.download:
-        path, *_ = [download(**part, subfolder=_subfolder(found)) for part in found.download]
-    if path is None or not path.exists():
-        problem = f"There is nothing at {path}" if path else f"{found.name} has no download"
-        raise UsageError(
-            f"{problem}. Give the archive or folder with --data PATH, or once and for all with "
-            f"`openbench data get {found.name} --data PATH`. {found.source}".strip()
-        )
-    # A dataset in several archives is given as any one of them, or as their folder.
-    parts = [(path if path.is_dir() else path.parent) / part.name for part in _downloads(found)]
-    depends_on([path, *parts])
-    if len(parts) > 1 and (path.is_dir() or path in parts) and all(map(Path.is_file, parts)):
-        return unpack(*parts)
-    return path.absolute() if path.is_dir() else unpack(path)

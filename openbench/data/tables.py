@@ -16,6 +16,8 @@ MOST_BYTES = 256_000_000
 HEADER_WITHIN = 50  # rows
 SEPARATORS = ",;\t|"
 FORMULA_MARKS = ("=", "+", "-", "@")
+SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
+INVISIBLE = re.compile("[\0\u200b\ufeff]")
 FLAGS = {
     **dict.fromkeys(["1", "true", "t", "yes", "y", "known", "old"], True),
     **dict.fromkeys(["0", "false", "f", "no", "n", "novel", "new"], False),
@@ -42,7 +44,7 @@ class Table:
 
 def tidied(cell: str) -> str:
     """A name without stray spaces, or a whole number without the decimals that a program added."""
-    text = " ".join(unicodedata.normalize("NFKC", cell).split())
+    text = " ".join(unicodedata.normalize("NFKC", INVISIBLE.sub("", cell)).split())
     if re.fullmatch(r"-?\d(\.\d+)?[eE]\+\d\d", text):  # as numpy.savetxt writes numbers
         text = format(Decimal(text).normalize(), "f")
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
@@ -112,6 +114,8 @@ def _parse(
                 cell = row[place].strip() if place < len(row) else ""
                 if not cell and column not in may_be_empty:
                     raise table.error(-1, f"{column} is empty. Fill it in or delete the row.")
+                if cell in SPREADSHEET_ERRORS:
+                    raise table.error(-1, f"{column} is the error {cell}. Mend its formula.")
                 if "\n" in cell:
                     raise table.error(-1, f"{column} runs over several lines. Check its quotes.")
                 table.columns[column].append(cell)

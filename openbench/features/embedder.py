@@ -14,8 +14,8 @@ from openbench.api.encoder import Encoder
 from openbench.data.images import decode
 from openbench.errors import UsageError, abridged
 from openbench.progress import track
-from openbench.registry.options import values_of
-from openbench.storage.digests import digest
+from openbench.registry.options import paths_of, values_of
+from openbench.storage.digests import digest, paths_digest
 from openbench.storage.source import is_built_in, source_digest
 
 Job = tuple[ImageSource, str | None]  # an image, and the seed of its augmentation
@@ -29,12 +29,16 @@ class Embedder:
         self.facts = dict(encoder.load(device))
         # A fact settles the option of its name: a weights file counts by content, not by path.
         self.options = {k: v for k, v in values_of(encoder).items() if k not in self.facts}
-        self.digest = digest(self.facts, self.options, source_digest(type(encoder), decode))
+        paths = [p for name, p in paths_of(encoder).items() if name in self.options and p.is_file()]
+        files = {"encoder_files": paths_digest(paths)} if paths else {}
+        code = source_digest(type(encoder), decode)
+        self.digest = digest(self.facts | files, self.options, code)
         self.setting = {
             "encoder": self.options.get("model", name),
             "weights": self.facts.get("weights"),
             **{k: v for k, v in self.facts.items() if k == "pretraining"},
             **{k: v for k, v in self.options.items() if k != "model"},
+            **files,
         }
         # A built-in's changes are kept within rounding, but anybody else's may be of any size.
         if not is_built_in(type(encoder).__module__):

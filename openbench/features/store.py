@@ -45,7 +45,7 @@ class Store:
             try:
                 with safe_open(path, framework="pt") as file:
                     keys, shard = file.metadata()["keys"].split(), file.get_tensor("rows")
-            except SafetensorError:
+            except (FileNotFoundError, SafetensorError):  # another process may delete it first
                 path.unlink(missing_ok=True)
                 continue
             self._shards.add(path)

@@ -1,15 +1,12 @@
 """One planned run, from its start to its saved record."""
 
-import random
 from datetime import UTC, datetime
 from typing import Any
-
-import numpy as np
-import torch
 
 from openbench.api.record import Record
 from openbench.errors import UsageError, one_line
 from openbench.progress import notify
+from openbench.protocols.seeding import seed_everything
 from openbench.registry.plugins import registry
 from openbench.runs.planning import Run
 from openbench.runs.provenance import peak_memory, provenance
@@ -62,9 +59,3 @@ def _perform(planned: Run) -> Record:
     )
     save_record(planned.path, record, outcome.trace)
     return record
-
-
-def seed_everything(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
-    torch.manual_seed(seed)

@@ -12,9 +12,10 @@ from openbench.runs.names import run_names
 from openbench.runs.picking import Picking
 from openbench.runs.planning import Run, plan
 from openbench.runs.pointers import finished_on_cluster
-from openbench.runs.records import Results, record_path
+from openbench.runs.records import record_path
 from openbench.runs.report import Report, WorkerError
 from openbench.runs.request import Request, Spread
+from openbench.runs.results import Results
 
 
 def pick_and_run(request: Request, spread: Spread, force: bool) -> Report:
@@ -83,7 +84,7 @@ def run_all(runs: list[Run], device: str | None, spread: Spread, force: bool) ->
     elsewhere = bool(waiting) and (spread.scheduler or min(spread.jobs, len(waiting)) > 1)
     outcomes = in_series()
     if elsewhere:
-        from openbench.runs.parallel import in_parallel
+        from openbench.runs.parallel.dispatch import in_parallel
 
         outcomes = in_parallel(waiting, device, spread, force)
     for number, outcome, fresh in outcomes:

@@ -1,18 +1,16 @@
 """Picking options on the validation split, where no scored label is read."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
 from openbench.api.record import Record
-from openbench.api.stream import StreamMethod
 from openbench.data.splits import parent_of, validation_of
-from openbench.errors import UnknownNameError, UsageError
+from openbench.errors import UsageError
 from openbench.progress import notify
-from openbench.registry.files import forget_files
-from openbench.registry.lookup import lookup
+from openbench.runs.candidates import candidate_values
 from openbench.runs.names import label
 from openbench.runs.planning import Planner, Run, distinct
 from openbench.runs.request import Request
@@ -28,7 +26,7 @@ class Picking:
         if "split" in request.sweep or split != parent_of(split):
             raise UsageError("--pick finds the validation split itself. Name one scored split.")
         self._names = list(request.pick)
-        real = replace(request, sweep={**request.sweep, **_candidates(request)}, pick={})
+        real = replace(request, sweep={**request.sweep, **candidate_values(request)}, pick={})
         validation = replace(real, options={**real.options, "split": validation_of(split)})
         # By contest and then by the values tried: each seed's run, with the id of its trial.
         self._contests: dict[str, dict[str, Entry]] = defaultdict(lambda: defaultdict(list))
@@ -65,19 +63,3 @@ class Picking:
 
     def _values(self, run: Run) -> dict[str, Any]:
         return {k: v for k, v in run.identity["options"]["method"].items() if k in self._names}
-
-
-def _candidates(request: Request) -> Mapping[str, Sequence[Any]]:
-    forget_files()
-    methods = [lookup("method", name) for name in request.methods]
-    if others := [found.name for found in methods if not issubclass(found.cls, StreamMethod)]:
-        raise UsageError(f"--pick needs known classes, and so stream methods, unlike {others[0]}.")
-    candidates = {}
-    for name, given in request.pick.items():
-        usual = {found.options[name].tries for found in methods if name in found.options}
-        if not usual:
-            raise UnknownNameError("method option", name, (k for m in methods for k in m.options))
-        if not given and (len(usual) > 1 or usual == {()}):
-            raise UsageError(f"{name} has no one list of usual values. Write --pick {name}=A,B.")
-        candidates[name] = given or usual.pop()
-    return candidates

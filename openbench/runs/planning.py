@@ -22,13 +22,13 @@ from openbench.features.inputs import Embedded, Precomputed
 from openbench.features.text import class_vectors
 from openbench.registry.files import forget_files
 from openbench.registry.lookup import Found, check_options
-from openbench.registry.options import paths_of, values_of
+from openbench.registry.options import paths_of
 from openbench.runs.cast import Cast
-from openbench.runs.records import record_path, run_id
+from openbench.runs.identity import identify
+from openbench.runs.records import record_path
 from openbench.runs.request import Request
 from openbench.runs.stopwatch import Stopwatch
-from openbench.storage.digests import paths_digest
-from openbench.storage.source import source_digest
+from openbench.storage.source import is_built_in, source_digest
 from openbench.storage.watching import depends_on, depends_on_unknown
 
 
@@ -93,8 +93,9 @@ class Planner:
         members = [member for cast in casts for member in cast.members]
         _check(request, [*members, *filter(None, encoders)], sources)
 
-        for cast in casts:  # now, while the files still hold the code that was loaded
-            source_digest(cast.method.cls)
+        for member in members:  # now, while the files still hold the code that was loaded
+            if member.kind == "method" or not is_built_in(member.cls.__module__):
+                source_digest(member.cls)
 
         self._request, self._casts, self._sources = request, casts, sources
         self._data = [request.data if source in with_files else None for source in sources]
@@ -153,31 +154,4 @@ def _plan_one(
     stopwatch, text = Stopwatch(), partial(class_vectors, benchmark)
     inputs, stage = partial(embed, benchmark.dataset), stopwatch.stage
     trial = Trial(benchmark, method, oracle, seed, device, inputs, text, stage, embed, learner)
-    conditions, digests = protocol.plan(trial)
-    setting = {
-        "protocol": cast.protocol.name,
-        "version": protocol.version,
-        "data": benchmark.dataset.digest,
-        **(embedder.setting if embedder else {"encoder": "precomputed"}),
-        "oracle": cast.oracle.name if cast.oracle else None,
-        **values_of(oracle),
-        **conditions,
-    }
-    digests |= {"method": source_digest(type(method))}
-    digests |= {"oracle": source_digest(type(oracle))} if oracle else {}
-    digests |= {"learner": source_digest(type(learner))} if learner else {}
-    digests |= {"encoder": embedder.digest} if embedder else {}
-    if paths := paths_of(method).values():
-        digests["files"] = paths_digest(paths)
-    chosen = values_of(learner) | values_of(method)
-    defaults = benchmark.defaults(cast.method.name)
-    usual = values_of(cast.create_learner(defaults)) | values_of(cast.method.create(defaults))
-    parts = {"method": method, "protocol": protocol, "oracle": oracle}
-    resolved = {name: values_of(part) for name, part in parts.items()}
-    resolved |= {"learner": values_of(learner)} if learner else {}
-    resolved["encoder"] = {**embedder.options, **embedder.facts} if embedder else {}
-    changed = {name: value for name, value in chosen.items() if value != usual[name]}
-    identity: dict[str, Any] = {"method": cast.method.name, "benchmark": benchmark.name}
-    identity |= {"seed": seed, "setting": setting, "digests": digests, "options": resolved}
-    identity |= {"id": run_id(identity), "changed": changed}
-    return Run(job, protocol, trial, stopwatch, identity)
+    return Run(job, protocol, trial, stopwatch, identify(cast, protocol, trial, embedder))

@@ -15,36 +15,16 @@ from zipfile import BadZipFile, ZipFile
 from openbench.api.record import Record
 from openbench.errors import UsageError
 from openbench.progress import notify
-from openbench.runs.names import Identity, distinct_options
+from openbench.runs.names import Identity
 from openbench.storage.digests import digest
 from openbench.storage.files import atomic
 from openbench.storage.home import home
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from openbench.api.protocol import Trace
 
 MOST_RECORD_BYTES = 100 * 10**6
 MOST_TRACE_BYTES = 2 * 10**9
-
-
-class Results(list[Record]):
-    """The records of some runs."""
-
-    def to_frame(self) -> "pd.DataFrame":
-        """A row for each run: its method, benchmark, seed, changed options, metrics and seconds."""
-        import pandas as pd
-
-        named = ("method", "benchmark", "seed", "training")
-        varied = [name for options in distinct_options([vars(r) for r in self]) for name in options]
-        return pd.DataFrame(
-            {name: getattr(record, name) for name in named}
-            | {k: v for part in record.options.values() for k, v in part.items() if k in varied}
-            | record.metrics
-            | {"seconds": record.seconds["total"]}
-            for record in self
-        )
 
 
 def run_id(identity: Identity) -> str:

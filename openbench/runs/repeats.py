@@ -18,8 +18,9 @@ import psutil
 from openbench.errors import UsageError
 from openbench.progress import notify, overhearing
 from openbench.runs.names import run_names
-from openbench.runs.records import Results, read_record, record_path
+from openbench.runs.records import read_record, record_path
 from openbench.runs.request import Request, Spread
+from openbench.runs.results import Results
 from openbench.storage.digests import SETTLED_NS, digest
 from openbench.storage.files import atomic
 from openbench.storage.home import cache, home

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from openbench.errors import UsageError
 from openbench.progress import notify
-from openbench.runs.records import Results
+from openbench.runs.results import Results
 
 
 class WorkerError(Exception):

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from openbench.runs.records import Results
 from openbench.runs.repeats import Repeat
 from openbench.runs.report import Report
 from openbench.runs.request import Request, Spread, listed, parse_seeds
+from openbench.runs.results import Results
 
 
 def run(

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import sqlite3
 import time
 from collections.abc import Collection, Sequence
 from contextlib import closing
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from openbench.progress import track
-from openbench.storage.home import cache
+from openbench.storage.digest_index import DigestIndex
 from openbench.storage.watching import depends_on
 
 if TYPE_CHECKING:
@@ -44,16 +43,13 @@ def paths_digest(paths: Collection[Path]) -> str:
 def file_digests(paths: Sequence[Path]) -> list[str]:
     """Name files by their content, reading only those that changed since they were last read."""
     depends_on(paths)
-    cache("digests").mkdir(parents=True, exist_ok=True)
     digests, learned = [], []
-    with closing(sqlite3.connect(cache("digests", "files.db"), timeout=60)) as index, index:
-        index.execute("CREATE TABLE IF NOT EXISTS files (stamp TEXT PRIMARY KEY, digest TEXT)")
+    with closing(DigestIndex()) as index:
         for path in track(paths, "Fingerprinting files"):
             stat = path.stat()
             stamp = repr((str(path), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-            known = index.execute("SELECT digest FROM files WHERE stamp = ?", (stamp,)).fetchone()
-            digests.append(known[0] if known else file_digest(path))
+            digests.append((known := index.get(stamp)) or file_digest(path))
             if not known and time.time_ns() - max(stat.st_mtime_ns, stat.st_ctime_ns) > SETTLED_NS:
                 learned.append((stamp, digests[-1]))
-        index.executemany("INSERT OR REPLACE INTO files VALUES (?, ?)", learned)
+        index.add(learned)
     return digests

@@ -1,5 +1,6 @@
 """Writing files whole, and knowing whether they will fit."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -26,6 +27,10 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def is_full_disk(error: BaseException) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def free_bytes(folder: Path) -> int:

@@ -6,9 +6,10 @@ from pkgutil import resolve_name
 import numpy as np
 
 from openbench.api.benchmark import Dataset
-from openbench.data.benchmarks import is_here, load_benchmark
+from openbench.data.benchmarks import load_benchmark
 from openbench.data.definitions import definition
 from openbench.data.descriptions import described_classes
+from openbench.data.locations import is_here
 from openbench.features.embedder import check_images
 from openbench.testing.expectations import Skipped, expect
 

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from openbench.api.detector import Batch, Labelled
 from openbench.api.pool import Round
-from openbench.runs.execution import seed_everything
+from openbench.protocols.seeding import seed_everything
 from openbench.testing import samples
 from openbench.testing.expectations import USE_SEEDS, Skipped, Subject, close, expect, watching
 from openbench.testing.samples import LATER, LONE, SCARCE, USUAL, recruited, round_for

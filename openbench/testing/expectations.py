@@ -7,8 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from openbench.protocols.seeding import seed_everything
 from openbench.registry.lookup import Found
-from openbench.runs.execution import seed_everything
 
 ROUNDING = 1e-3  # as a share of the values' size
 USE_SEEDS = (

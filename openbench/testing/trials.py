@@ -15,8 +15,8 @@ from openbench.api.benchmark import Benchmark, Dataset
 from openbench.api.protocol import Method, Protocol, Trace, Trial
 from openbench.api.text import ClassText
 from openbench.features.inputs import Precomputed
+from openbench.protocols.seeding import seed_everything
 from openbench.registry.lookup import lookup
-from openbench.runs.execution import seed_everything
 from openbench.testing import samples
 
 CPU = torch.device("cpu")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -52,6 +53,14 @@ def test_quick_commands_import_nothing_heavy(arguments):
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "click" in imported
     assert not imported & {"torch", "mlflow", "pandas", "numpy"}
+
+
+def test_a_table_prints_in_any_locale():
+    command = [sys.executable, "-m", "openbench", "leaderboard", "plankton"]
+    assert (
+        "±"
+        in subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}).decode()
+    )
 
 
 def test_show_explains_every_component(cli):

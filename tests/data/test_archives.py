@@ -1,7 +1,9 @@
 import hashlib
 import io
+import socket
 import tarfile
 import threading
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from random import Random
@@ -9,11 +11,13 @@ from random import Random
 import pytest
 
 from openbench import UsageError
-from openbench.data.archives import download, unpack
+from openbench.data.archives import unpack
+from openbench.data.downloads import download
 from openbench.storage import files
 
 BODY = Random(0).randbytes(400_000)
 CUT = 2**17
+PAGE = b"\n<!DOCTYPE html><title>Sign in</title>"
 
 
 @pytest.fixture
@@ -25,12 +29,15 @@ def server():
             start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
             httpd.starts.append(start)
             how = httpd.script.pop(0) if httpd.script else "well"
-            body = {"no ranges": BODY, "wrong": bytes(len(BODY))}.get(how, BODY[start:])
-            self.send_response({"gone": 404, "no ranges": 200, "page": 200}.get(how, 206))
+            bodies = {"no ranges": BODY, "wrong": bytes(len(BODY)), "untyped page": PAGE}
+            body = bodies.get(how, BODY[start:])
+            status = {"gone": 404, "no ranges": 200, "page": 200, "untyped page": 200}
+            self.send_response(status.get(how, 206))
             self.send_header("Content-Type", "text/html" if how == "page" else "application/gzip")
-            self.send_header("Content-Length", str(len(body)))
+            if how != "no length":
+                self.send_header("Content-Length", str(len(body)))
             self.end_headers()
-            self.wfile.write(body[: {"cut": CUT, "gone": 0, "page": 0}.get(how)])
+            self.wfile.write(body[: {"cut": CUT, "no length": CUT, "gone": 0}.get(how)])
 
         def log_message(self, *_):
             pass
@@ -46,17 +53,25 @@ def server():
 
 
 def test_a_cut_download_resumes_and_is_then_kept(server):
-    server.script = ["cut", "cut"]
+    server.script = ["cut", "no length"]
     assert server.get() == server.get() == BODY
     assert server.starts == [0, CUT, 2 * CUT]
 
 
-def test_a_later_attempt_takes_up_a_failed_one(server):
-    server.script = ["cut", "gone", "page"]
+@pytest.mark.parametrize("page", ["page", "untyped page"])
+def test_a_later_attempt_takes_up_a_failed_one(server, page):
+    server.script = ["cut", "gone", page]
     with pytest.raises(UsageError, match=r"(?s)web page.*--data"):
         server.get()
     assert server.get() == BODY
     assert server.starts[-1] == CUT
+
+
+def test_a_server_that_is_down_is_named():
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))  # bound but not listening, so it refuses
+        with pytest.raises(UsageError, match=r"(?s)Could not download.*data\.tgz yourself"):
+            download(f"http://127.0.0.1:{ours.getsockname()[1]}/data.tgz", "0", 10)
 
 
 def test_a_server_without_ranges_starts_over(server):
@@ -86,10 +101,53 @@ def tar_of(name):
     return Path("a.tgz")
 
 
-def test_a_member_cannot_leave_its_folder(home):
+def zip_of(name):
+    with zipfile.ZipFile("a.zip", "w") as zipped:
+        zipped.writestr(name, BODY)
+    return Path("a.zip")
+
+
+def link_to(name):
+    with tarfile.open("a.tar", "w") as tar:
+        member = tarfile.TarInfo("escaped")
+        member.type, member.linkname = tarfile.SYMTYPE, name
+        tar.addfile(member)
+    return Path("a.tar")
+
+
+@pytest.mark.parametrize("archive_of", [tar_of, zip_of, link_to])
+def test_a_member_cannot_leave_its_folder(home, archive_of):
     with pytest.raises(UsageError, match="outside"):
-        unpack(tar_of("../escaped"))
+        unpack(archive_of("../escaped"))
     assert not list(home.rglob("escaped"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_accents_survive_a_zip_that_does_not_state_its_encoding(encoding):
+    name = "Möwe".encode(encoding)
+    archive = zip_of("?" * len(name))
+    archive.write_bytes(archive.read_bytes().replace(b"?" * len(name), name))
+    assert [file.name for file in unpack(archive).iterdir()] == ["Möwe"]
+
+
+@pytest.mark.parametrize("extra", [0, 100])
+def test_a_tar_that_is_cut_between_its_members_is_refused(extra):
+    with tarfile.open("a.tar", "w", format=tarfile.GNU_FORMAT) as tar:
+        for name in "abc":
+            tar.addfile(tarfile.TarInfo(name))
+    archive = Path("a.tar")
+    assert len(list(unpack(archive).iterdir())) == 3
+    archive.write_bytes(archive.read_bytes()[: 2 * tarfile.BLOCKSIZE + extra])
+    with pytest.raises(UsageError, match=r"a\.tar .*cut short"):
+        unpack(archive)
+
+
+def test_a_changed_byte_in_a_compressed_tar_is_noticed():
+    content = bytearray((archive := tar_of("inside")).read_bytes())
+    content[CUT] ^= 1
+    archive.write_bytes(content)
+    with pytest.raises(UsageError, match="Cannot unpack"):
+        unpack(archive)
 
 
 def test_a_truncated_archive_is_never_taken_for_whole():

@@ -44,6 +44,23 @@ def test_clutter_nesting_links_and_letter_case_change_nothing(photos, capsys):
     assert "notes.txt" in capsys.readouterr().err
 
 
+def test_the_order_in_which_a_file_system_lists_names_changes_nothing(photos, monkeypatch):
+    (photos / "002.Class_b").rename(photos / "002.Grey he\u0301ron")
+    first, listed = load(photos), Path.iterdir
+    monkeypatch.setattr(Path, "iterdir", lambda folder: reversed([*listed(folder)]))
+    assert (load(photos).images, load(photos).digest) == (first.images, first.digest)
+    assert first.class_names[1] == "Grey h\u00e9ron"
+
+
+def test_whatever_is_left_out_is_named(photos, capsys):
+    (photos / "nothing yet").mkdir()
+    (photos / "001.Class_a/phone.HEIC").touch()
+    shutil.copy(photos / "001.Class_a/0.png", photos / "loose.png")
+    assert len(load(photos).images) == 32
+    told = capsys.readouterr().err
+    assert all(name in told for name in ("nothing yet", "phone.HEIC", "loose.png"))
+
+
 @pytest.mark.parametrize("form", ["zip", "gztar"])
 def test_an_archive_of_folders_is_the_same_data(photos, form):
     archive = shutil.make_archive("packed", form, photos.parent, photos.name)

@@ -10,9 +10,10 @@ from torchvision.datasets import OxfordIIITPet
 
 from openbench import UsageError
 from openbench.data import pets
-from openbench.data.benchmarks import load_benchmark, whereabouts
+from openbench.data.benchmarks import load_benchmark
 from openbench.data.definitions import definition
 from openbench.data.images import decode
+from openbench.data.locations import whereabouts
 from openbench.storage.digests import file_digest
 
 LINES = {  # two sweeps over the classes, and the format that each .jpg really has

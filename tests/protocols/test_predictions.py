@@ -28,6 +28,7 @@ def test_scores_a_file(cli):
         CLEAN.replace("cat,7", "Cat ,7").replace("owl,8,0\n", "owl,8.0,0.0\n", 1),
         CLEAN.replace("owl,8,0\n", "owl.,8.000000e+00,0.000000e+00\n", 1),
         CLEAN.replace("owl", "h\u00e9ron", 1).replace("owl", "he\u0301ron"),
+        CLEAN.replace("cat,7", "cat\0,7").replace("owl", "\u200bowl", 1),
         CLEAN.replace("dog,dog", "label,prediction,known\nNA,NA"),
     ],
 )
@@ -41,6 +42,7 @@ def test_a_file_as_people_save_it_scores_the_same(cli, text):
         ("a,b\n1,2\n", "columns label, prediction, known"),
         ("label,prediction,known\n", "no rows"),
         (CLEAN + "owl,,0\n", "line 7: prediction is empty"),
+        (CLEAN + "#N/A,8,0\n", "line 7: label is the error #N/A"),
         (CLEAN + "owl,8,maybe\n", "line 7: known is 'maybe'"),
         (CLEAN + "owl,8,1\n", "line 7: known differs from line 5"),
         (CLEAN + "owl, barn,8,0\n", "more cells than headings"),

@@ -98,6 +98,39 @@ def test_a_file_option_counts_by_its_content(leader, blobs, tmp_path):
     assert records[0].changed == {"notes": "notes.txt"}
 
 
+OWN = {
+    "protocol": "from openbench.protocols.stream import Stream as Base",
+    "oracle": "from openbench.protocols.oracles import SameClass as Base",
+    "encoder": "from openbench_plugins.encoders.pixels import Pixels as Base",
+}
+OWN_CLASS = """
+from dataclasses import dataclass
+from pathlib import Path
+
+@dataclass
+class Own(Base):
+    notes: Path = Path("notes.txt")
+    edition = 1
+"""
+
+
+@pytest.mark.parametrize("kind", OWN)
+def test_any_edited_plugin_or_file_of_its_options_is_a_new_run(leader, photos, kind):
+    def identity():
+        keywords = {"encoder": "pixels", kind: "own.py:Own"}
+        return openbench.run(leader, photos, **keywords)[0].id
+
+    with Path("leader.py").open("a") as source:
+        source.write("    default_oracle = 'same-class'")
+    Path("own.py").write_text(OWN[kind] + OWN_CLASS)
+    Path("notes.txt").write_text("one")
+    ids = {identity(), identity()}
+    Path("notes.txt").write_text("two")
+    ids.add(identity())
+    Path("own.py").write_text(OWN[kind] + OWN_CLASS.replace("1", "2"))
+    assert len(ids | {identity()}) == 3
+
+
 def test_a_sweep_over_the_protocols_option_tells_its_runs_apart(cli, leader, blobs):
     result = cli("run", leader, blobs, "--sweep", "known=2,4")
     assert all("Leader known=4" in text for text in (result.stdout, result.stderr))

@@ -17,6 +17,7 @@ from openbench.runs.execution import execute
 from openbench.runs.planning import Job, Planner
 from openbench.runs.records import read_trace
 from openbench.runs.report import WorkerError
+from openbench.storage.files import is_full_disk
 
 # Workers may share cores, which an idle thread must then give up. It is read as torch loads.
 SHARING = {"OMP_WAIT_POLICY": "PASSIVE"}
@@ -63,4 +64,6 @@ def work(task: Task) -> Reply | Exception:
         except UsageError as error:
             return UsageError(str(error))
         except Exception as error:
+            if is_full_disk(error):
+                return OSError(*error.args)
             return WorkerError(f"{type(error).__name__}: {error}\n\n{traceback.format_exc()}")

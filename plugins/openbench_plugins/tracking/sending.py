@@ -50,7 +50,7 @@ def _send(client: Any, experiment: str, record: Record, path: Path) -> bool:
         return False
     name = _cut(f"{record.method} {record.benchmark} seed {record.seed}", MOST_KEY_LETTERS)
     info = own[0] if own else client.create_run(experiment, start, {ID_TAG: record.id}, name).info
-    client.log_batch(info.run_id, _metrics(record, end), _params(record))
+    client.log_batch(info.run_id, _metrics(record, end), _params(record), synchronous=True)
     for file in filter(Path.exists, (path, path.with_suffix(".npz"))):
         client.log_artifact(info.run_id, str(file))
     if len(record.curves) > 1:

@@ -57,7 +57,6 @@ def test_a_resumed_training_equals_an_unbroken_one(cli, flags, photos, monkeypat
     assert all(torch.equal(resumed[name], unbroken[name]) for name in unbroken)
 
 
-@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_worker_processes_make_the_same_views(cli, flags, photos, monkeypatch):
     options = flags(SMALL | {"epochs": 1})
     cli("pretrain", "moco", photos, "--out", "a.safetensors", *options)

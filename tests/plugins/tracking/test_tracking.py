@@ -1,11 +1,12 @@
 """Against a real `mlflow server` on loopback."""
 
+import inspect
 import json
 import os
+import re
 import socket
 from contextlib import suppress
 from pathlib import Path
-from subprocess import PIPE
 
 import pytest
 import requests
@@ -15,7 +16,10 @@ from openbench.runs.records import record_path, to_json
 from openbench_plugins.tracking import _configure
 
 _configure()
-from mlflow import MlflowClient  # noqa: E402
+from mlflow import MlflowClient, environment_variables  # noqa: E402
+from mlflow.utils import validation  # noqa: E402
+
+from openbench_plugins.tracking import sending  # noqa: E402
 
 
 @pytest.fixture
@@ -64,22 +68,30 @@ def ranked(cli, *flags):
     return cli.json("leaderboard", "blobs.npz", "--format", "json", *flags)
 
 
-def test_eight_writers_on_a_new_store(cli, leader, blobs, server, spawn, tmp_path):
+def test_mlflow_has_the_limits_and_settings_that_are_assumed():
+    assert sending.MOST_KEY_LETTERS <= validation.MAX_ENTITY_KEY_LENGTH
+    assert sending.MOST_VALUE_LETTERS <= validation.MAX_PARAM_VAL_LENGTH
+    assert set(re.findall(r"MLFLOW_\w+", inspect.getsource(_configure))) < {
+        *dir(environment_variables)
+    }
+
+
+def test_eight_writers_on_a_new_store(cli, leader, blobs, server, fork, tmp_path):
     files = [record_path(vars(r)) for r in openbench.run(leader, blobs, seeds="0-7")]
-    homes = [os.environ | {"OPENBENCH_HOME": str(tmp_path / str(n))} for n in range(8)]
-    writers = [spawn("openbench", "send", f, env=e) for f, e in zip(files, homes, strict=True)]
-    assert [writer.wait(300) for writer in writers] == [0] * 8
+    writers = [fork("send", file, OPENBENCH_HOME=str(tmp_path / file.stem)) for file in files]
+    assert [writer.wait() for writer in writers] == [0] * 8
     assert len(runs_at(server)) == 8
     assert ranked(cli, "--from", server) == ranked(cli)
 
 
-def test_writers_share_a_new_sqlite_file(cli, leader, blobs, spawn, home):
+def test_writers_share_a_new_sqlite_file(cli, leader, blobs, fork, home):
     openbench.run(leader, blobs, seeds="0-1")
     (store := home / "mlflow/mlflow.db").parent.mkdir()
     store.write_text("what a kill left of its set-up")
     Path(f"{store}.unfinished").touch()
-    writers = [spawn("openbench", "send", stdout=PIPE, text=True) for _ in range(2)]
-    assert sum(int(writer.communicate()[0].split()[1][:-1]) for writer in writers) == 2
+    writers = [fork("send") for _ in range(2)]
+    assert [writer.wait() for writer in writers] == [0, 0]
+    assert sum(int(re.search(r"Sent (\d)", writer.said())[1]) for writer in writers) == 2
     assert ranked(cli, "--from", f"sqlite:///{store}") == ranked(cli)
     assert "not a database" in cli.refusal("leaderboard", "--from", f"sqlite:///{store}.broken")
     assert not any(Path(name).exists() for name in ("mlruns", "mlflow.db"))
