@@ -12,7 +12,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from openbench.garbage import collect_rarely
+
 os.environ["HF_HUB_OFFLINE"] = "1"
+collect_rarely()
 
 import numpy as np
 import pytest
@@ -224,15 +227,15 @@ def fork():
     """Starts a command in a copy of this process, which spares it the seconds of importing."""
     started = []
 
-    def command(words, prepare, environment):
+    def command(program, words, prepare, environment):
         os.environ.update(environment)
         torch.set_num_threads(1)  # OpenMP's other threads are not copied
         sys.stdout = sys.stderr = Path(f"{os.getpid()}.log").open("w")  # noqa: SIM115
         prepare()
-        main(words)
+        program(words)
 
-    def start(*words, prepare=lambda: None, **environment):
-        arguments = (list(map(str, words)), prepare, environment)
+    def start(*words, program=main, prepare=lambda: None, **environment):
+        arguments = (program, list(map(str, words)), prepare, environment)
         process = multiprocessing.get_context("fork").Process(target=command, args=arguments)
         process.start()
         started.append(process)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import site
 import subprocess
 import sysconfig
@@ -24,6 +25,7 @@ def shell(tmp_path):
         (folder / "bin" / name).chmod(0o755)
     environment = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
     environment["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    environment["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"  # those of the borrowed libraries
     environment |= {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0"}  # 0 does turn it off
 
     def run(script):
@@ -36,14 +38,16 @@ def shell(tmp_path):
     return run, packages
 
 
-def test_the_tutorial_runs(shell):
+def test_the_tutorial_runs(shell, cli):
     run, packages = shell
     (packages / "checkout.pth").write_text(f"{ROOT}\n{ROOT / 'plugins'}")
     page = (ROOT / "CONTRIBUTING.md").read_text("utf-8")
     tutorial = page.partition("## A detector in five minutes")[2].partition("\n## ")[0]
     (source,) = re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)
     Path("my.py").write_text(source)
-    said = run("\n".join(re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)))
+    in_a_file, packaged = re.findall(r"```sh\n(.*?)```", tutorial, re.DOTALL)
+    said = "".join(cli(*shlex.split(line)[1:]).stdout for line in in_a_file.splitlines())
+    said += run(packaged)
     assert "failed" not in said
     assert "1 passed" in said
     assert all(re.search(f"^{row} ", said, re.M) for row in ("my.py:Mine", "committee", "mine"))

@@ -28,6 +28,7 @@ from openbench.cli import (
     verify,
 )
 from openbench.errors import UsageError
+from openbench.garbage import collect_rarely
 from openbench.storage.files import is_full_disk
 
 PATH_FAULTS = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.ENAMETOOLONG)
@@ -60,6 +61,7 @@ def main() -> None:
 
     Try: openbench run sync-al digits
     """
+    collect_rarely()
     if isinstance(sys.stdout, TextIOWrapper):  # a pipe's default may lack a table's characters
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
 

@@ -72,10 +72,12 @@ class Repeat:
             return
         passing = ("/dev/", "/proc/", "/sys/", f"{cache()}{os.sep}")
         read = [p for p in self._watch.paths - {*self._downloads} if not p.startswith(passing)]
+        if not _settled(data := _stamps(read), self._planned_at):
+            return
         loaded = _loaded()
-        data, code, rest = map(_stamps, (read, loaded, _importable(sys.path)))
+        code, rest = map(_stamps, (loaded, _importable(sys.path)))
         # A long-lived process may still be running code that has since been edited on disk.
-        if not (_settled(data + rest, self._planned_at) and _settled(code, _process_start())):
+        if not (_settled(rest, self._planned_at) and _settled(code, _process_start())):
             return
         note = {
             "surroundings": [self._surroundings, _surroundings()],  # libraries set variables

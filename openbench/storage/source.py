@@ -13,6 +13,8 @@ from types import ModuleType
 
 from openbench.storage.digests import digest
 
+Statement = ast.Import | ast.ImportFrom
+
 OURS = ("openbench", "openbench_plugins")
 # Plumbing and bare interfaces decide no result, and an upgrade to them should cost no cache.
 INERT = (
@@ -58,25 +60,33 @@ def _read(module: ModuleType) -> tuple[str, list[ModuleType]]:
         return uuid.uuid4().hex, []
     if not file.endswith(".py"):
         return Path(file).read_bytes().hex(), []
-    tree = ast.parse(Path(file).read_bytes())
-    for node in ast.walk(tree):
+    code, statements = _parsed(Path(file).read_bytes())
+    return code, list(_imports(module, statements, Path(file).parent))
+
+
+@cache
+def _parsed(source: bytes) -> tuple[str, list[Statement]]:
+    """The code without its docstrings, and its import statements."""
+    tree = ast.parse(source)
+    nodes = list(ast.walk(tree))
+    for node in nodes:
         scope = ast.Module | ast.ClassDef | ast.FunctionDef
         if isinstance(node, scope) and ast.get_docstring(node) is not None:
             del node.body[0]
-    return ast.unparse(tree), list(_imports(module, tree, Path(file).parent))
+    return ast.unparse(tree), [node for node in nodes if isinstance(node, Statement)]
 
 
-def _imports(module: ModuleType, tree: ast.Module, folder: Path) -> Iterator[ModuleType]:
+def _imports(module: ModuleType, statements: list[Statement], folder: Path) -> Iterator[ModuleType]:
     def followed(name: str) -> bool:
         top = name.partition(".")[0]
         if top in (*OURS, module.__name__.partition(".")[0]):
             return True
         return not module.__package__ and PathFinder.find_spec(top, [str(folder)]) is not None
 
-    for node in ast.walk(tree):
+    for node in statements:
         if isinstance(node, ast.Import):
             yield from (import_module(alias.name) for alias in node.names if followed(alias.name))
-        elif isinstance(node, ast.ImportFrom):
+        else:
             name = resolve_name("." * node.level + (node.module or ""), module.__package__)
             if followed(name):
                 yield from (_definer(import_module(name), alias.name) for alias in node.names)

@@ -140,8 +140,8 @@ def test_a_new_process_repeats_without_torch():
     script = """
 import sys, openbench
 from openbench.cli.main import main
-openbench.run("random", "digits-lt", encoder="pixels")
-main("run random digits-lt --encoder pixels --json".split(), standalone_mode=False)
+openbench.run("random", "digits-lt", encoder="pixels", test_set="none")
+main("run random digits-lt --encoder pixels -o test_set=none --json".split(), standalone_mode=False)
 print({"torch", "numpy"} & sys.modules.keys())
 """
     first, again = (

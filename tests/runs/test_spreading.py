@@ -3,12 +3,14 @@
 import json
 import os
 import signal
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
 import torch
+from distributed.cli import dask_scheduler, dask_worker
 from hypothesis import given
 from hypothesis import strategies as st
 from loky import cpu_count
@@ -205,21 +207,21 @@ def test_a_killed_grid_leaves_no_worker_and_repeats_no_finished_run(
 
 
 def test_a_cluster_survives_a_killed_worker(
-    obedient, blobs, home, tmp_path, spawn, until, make_folders
+    obedient, blobs, home, tmp_path, fork, until, make_folders
 ):
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     shared = [*loopback, "--scheduler-file", file := tmp_path / "scheduler.json"]
-    apart = os.environ | {"OPENBENCH_HOME": str(tmp_path / "cluster")}
-    scheduler = spawn("dask", "scheduler", "--port", 0, *shared)
+    apart = {"OPENBENCH_HOME": str(tmp_path / "cluster"), "prepare": partial(os.chdir, "/")}
+    scheduler = fork("--port", 0, *shared, program=dask_scheduler.main)
     for _ in range(2):
-        spawn("dask", "worker", "--nthreads", 1, "--no-nanny", *shared, env=apart, cwd="/")
+        fork("--nthreads", 1, "--no-nanny", *shared, program=dask_worker.main, **apart)
     address = json.loads(until(lambda: file.exists() and file.read_text()))["address"]
 
     Path("wait1").touch()
-    command = spawn("openbench", "run", obedient, blobs, "--seeds", "0-3", "--scheduler", address)
+    command = fork("run", obedient, blobs, "--seeds", "0-3", "--scheduler", address)
     os.kill(until(lambda: dict(starts()).get(1)), signal.SIGKILL)
     Path("wait1").unlink()
-    assert command.wait(180) == 0
+    assert command.wait() == 0
     assert seeds_started() == [0, 1, 1, 2, 3]
 
     on_cluster = traces(home)

@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from openbench.api import Detector, Encoder, Oracle, Strategy, StreamMethod, class_means
+from openbench.registry.lookup import lookup
 from openbench.registry.plugins import registry
 from openbench.testing import check
 from openbench.testing.conformance import examine
@@ -15,7 +16,11 @@ from openbench.testing.conformance import examine
     "name", sorted(c.name for c in registry().of_kind(None) if not c.catch_all)
 )
 def test_every_built_in_passes(name):
-    check(name)
+    wide = (
+        registry().find(None, name).kind == "method"
+        and "head_width" in lookup("method", name).options
+    )
+    check(name, **({"head_width": 32} if wide else {}))
 
 
 def test_the_built_ins_that_load_models_pass(timm_weights, text_model):

@@ -1,17 +1,16 @@
 """Worker processes on this machine, each with one of the GPUs."""
 
 import os
-import time
 from collections import deque
 from collections.abc import Generator, Mapping
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from dataclasses import replace
-from threading import Thread
 
 import torch
 from loky import ProcessPoolExecutor, cpu_count
 
 from openbench.progress import notify
+from openbench.runs.parallel.startup import start_worker
 from openbench.runs.parallel.worker import SHARING, Reply, Task, work
 from openbench.runs.report import WorkerError
 
@@ -65,16 +64,6 @@ def _pool() -> ProcessPoolExecutor:
     # Several live progress bars would overwrite each other, so workers log lines.
     environment = SHARING | {"TTY_COMPATIBLE": "0"}
     environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = str(2**60)  # it would take mapped caches for a leak
-    return ProcessPoolExecutor(1, initializer=_end_with, initargs=(os.getpid(),), env=environment)
-
-
-def _end_with(parent: int) -> None:
-    """A killed command leaves no worker behind."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    if os.name == "posix":  # on Windows, a virtual environment's launcher stands between the two
-        Thread(target=watch, daemon=True).start()
+    return ProcessPoolExecutor(
+        1, initializer=start_worker, initargs=(os.getpid(),), env=environment
+    )
