@@ -16,7 +16,7 @@ MOST_BYTES = 256_000_000
 HEADER_WITHIN = 50  # rows
 SEPARATORS = ",;\t|"
 FORMULA_MARKS = ("=", "+", "-", "@")
-SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
+SPREADSHEET_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"}
 INVISIBLE = re.compile("[\0\u200b\ufeff]")
 FLAGS = {
     **dict.fromkeys(["1", "true", "t", "yes", "y", "known", "old"], True),
@@ -115,7 +115,7 @@ def _parse(
                 if not cell and column not in may_be_empty:
                     raise table.error(-1, f"{column} is empty. Fill it in or delete the row.")
                 if cell in SPREADSHEET_ERRORS:
-                    raise table.error(-1, f"{column} is the error {cell}. Mend its formula.")
+                    raise table.error(-1, f"{column} is {cell}, a spreadsheet's error. Retype it.")
                 if "\n" in cell:
                     raise table.error(-1, f"{column} runs over several lines. Check its quotes.")
                 table.columns[column].append(cell)

@@ -42,7 +42,7 @@ def test_a_file_as_people_save_it_scores_the_same(cli, text):
         ("a,b\n1,2\n", "columns label, prediction, known"),
         ("label,prediction,known\n", "no rows"),
         (CLEAN + "owl,,0\n", "line 7: prediction is empty"),
-        (CLEAN + "#N/A,8,0\n", "line 7: label is the error #N/A"),
+        (CLEAN + "#N/A,8,0\n", "line 7: label is #N/A, a spreadsheet"),
         (CLEAN + "owl,8,maybe\n", "line 7: known is 'maybe'"),
         (CLEAN + "owl,8,1\n", "line 7: known differs from line 5"),
         (CLEAN + "owl, barn,8,0\n", "more cells than headings"),
