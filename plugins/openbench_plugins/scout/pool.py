@@ -5,48 +5,54 @@ from typing import ClassVar
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize, one_hot
 
 from openbench.api import Round, Strategy, linear, option
+from openbench_plugins.scout.familiarity import familiarity
+from openbench_plugins.scout.metric import components, whitened
 
-BLOCK = 4096
+SHORTLIST = 2048  # or twice the batch
+LONELY = 0.2  # the share of the shortlist whose lack of company counts against it
 
 
 @dataclass
 class Scout(Strategy):
-    """Picks the items that the labelled classes explain least, and spreads each batch."""
+    """Picks the items that the labelled classes explain least, prefers those with company, and
+    spreads each batch. Its first batch needs no labels.
+    """
 
     picks_first_batch: ClassVar[bool] = True
 
-    dimensions: int = option(256, "Principal components kept.", at_least=1)
-    sharpness: float = option(3.0, "s in the kernel exp(s (cosine − 1)).", at_least=0, at_most=50)
-    ridge: float = option(0.3, "The regression's penalty.", at_least=1e-3)
+    dimensions: int = option(256, "Principal components kept.", at_least=1, at_most=4096)
+    whitening: float = option(2.0, "How far to discount variation within classes.", at_least=0)
+    company: float = option(0.5, "The penalty on an item that is like no other.", at_least=0)
+    spread: float = option(0.6, "How familiar a pick makes the items like it.", at_least=0)
 
     def __post_init__(self) -> None:
         self._source: Tensor | None = None
 
     def select(self, state: Round, count: int) -> Tensor:
         if (features := state.features(state.pool)) is not self._source:
-            sample = normalize(features[torch.randperm(len(features))[:BLOCK]])
-            mean = sample.mean(dim=0)
-            axes = torch.svd_lowrank(sample - mean, min(self.dimensions, *sample.shape))[2]
-            self._source = features
-            self._points = normalize(linear(normalize(features), axes.T, -mean @ axes))
-        points, known = self._points[state.unlabelled], self._points[state.known.ids]
-        familiar = points.new_zeros(len(points))
-        if len(known):
-            gram = self._kernel(known, known)
-            gram.diagonal().add_(self.ridge)
-            weights = torch.linalg.solve(gram, one_hot(state.known.labels).to(gram))
-            blocks = (self._kernel(block, known) @ weights for block in points.split(BLOCK))
-            familiar = torch.cat([block.amax(dim=1) for block in blocks])
-        short = familiar.argsort(stable=True)[: max(BLOCK, count)]
-        points, familiar, picks = points[short], familiar[short], []
-        for _ in range(count):
-            picks.append(pick := int(familiar.argmin()))
-            familiar = familiar.maximum(self._kernel(points, points[pick, None])[:, 0])
-            familiar[pick] = torch.inf
-        return state.unlabelled[short[picks]]
+            self._source, self._points = features, components(features, self.dimensions)
+        known, labels = self._points[state.known.ids], state.known.labels
+        points = whitened(self._points, known, labels, self.whitening)
+        ids = state.unlabelled[torch.randperm(len(state.unlabelled))]  # ties go by chance
+        familiar = familiarity(points, points[state.known.ids], labels)[ids]
+        short = familiar.argsort(stable=True)[: max(SHORTLIST, 2 * count)]
+        return ids[short[self._spread(points[ids[short]], familiar[short], count)]]
 
-    def _kernel(self, rows: Tensor, columns: Tensor) -> Tensor:
-        return linear(rows, columns).sub_(1).mul_(self.sharpness).exp_()
+    def _spread(self, points: Tensor, familiar: Tensor, count: int) -> list[int]:
+        """A new class has several unfamiliar items, and an outlier is alone. Only a lack of company
+        counts, so that copies of one image gain nothing.
+        """
+        closest = torch.cat(
+            [linear(p, points).topk(min(2, len(points))).values[:, -1] for p in points.split(1024)]
+        )
+        bonus = self.company * closest.minimum(closest.quantile(LONELY))
+        cost, picks = familiar - bonus, []
+        for _ in range(count):
+            picks.append(pick := int(cost.argmin()))
+            cost = cost.maximum(
+                torch.addmv(bonus, points, points[pick], beta=-1, alpha=self.spread)
+            )
+            cost[pick] = torch.inf
+        return picks
