@@ -9,7 +9,7 @@ from openbench.registry.lookup import Found, check_options, lookup
 from openbench.registry.options import paths_of, values_of
 
 POOL_METHOD = "scout"
-STREAM_METHOD = "sync"
+STREAM_METHOD = "scout-stream"
 ENCODER = "vit_small_patch14_dinov2.lvd142m"
 ENCODER_OPTIONS = {"framing": "whole"}  # nobody has centred the subject of these photos
 

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 from PIL import Image
+from sklearn.datasets import load_digits
 
 from openbench import UsageError
 from openbench.discover import Deployment
@@ -88,6 +89,36 @@ def test_it_resumes_without_the_cache_or_the_labelled_folder(arriving, quick, ho
         assert deployment.clusters() == list(zip(arriving, expected, strict=True))
     assert broken.asked == unbroken.asked
     assert len({new for new, _ in broken.asked}) == 4
+
+
+@pytest.mark.parametrize("method", [None, "scout-stream-al"])
+def test_scout_resumes_across_its_reviews(method):
+    digits, files, asked = load_digits(), [], []
+    for number, (pixels, digit) in enumerate(zip(digits.images[:360], digits.target, strict=False)):
+        known = number < 100 and digit < 5
+        file = Path(f"known/{digit}" if known else "new", f"{number}-{digit}.png").absolute()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray((15 * pixels).astype("uint8")).save(file)
+        files += [file] * (number >= 100)
+    truth = {file.read_bytes(): file.stem[-1] for file in Path().rglob("*.png")}
+
+    def same(later, earlier):
+        asked.append((later.name, earlier.name))
+        return truth[later.read_bytes()] == truth[earlier.read_bytes()]
+
+    options = {"encoder": "pixels", "image_size": 8, "same": same}
+    whole = Deployment.fit("whole", "known", method, **options)
+    expected, questions = [whole.assign(file) for file in files], asked.copy()
+    assert bool(questions) == bool(method)
+    old = [c.name == f.stem[-1] for f, c in zip(files, expected, strict=True) if f.stem[-1] < "5"]
+    assert sum(old) > 0.6 * len(old)
+
+    asked.clear()
+    Deployment.fit("parts", "known", method, **options)
+    for part in (slice(70), slice(70, 210), slice(210, None)):
+        with Deployment("parts", same=same) as deployment:
+            assert [deployment.assign(file) for file in files[part]] == expected[part]
+    assert asked == questions
 
 
 def test_several_questions_about_earlier_images_outlast_a_stop_between_them(arriving, leader):

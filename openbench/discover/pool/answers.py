@@ -41,10 +41,10 @@ def found_classes(project: Project) -> list[FoundClass]:
     return [FoundClass(*row) for row in rows]
 
 
-def members(project: Project, label: str | None, most: int = -1, start: int = 0) -> list[int]:
+def members(project: Project, key: str | None, most: int = -1, start: int = 0) -> list[int]:
     """A class's images, or those that the person was unsure of, in the order of their answers."""
     query = "SELECT image FROM answers WHERE standing AND class IS ? ORDER BY turn LIMIT ? OFFSET ?"
-    return project.column(query, class_of(label), most, start)
+    return project.column(query, key, most, start)
 
 
 def spelling(project: Project, label: str) -> str | None:
@@ -98,7 +98,7 @@ def rename(project: Project, old: str, new: str, *, merge: bool) -> int | None:
     """Give a class another name, which with `merge` may be another class's."""
     new = class_name(new)
     with project.writing():
-        if not (images := members(project, old)):
+        if not (images := members(project, folded(old))):
             raise ConflictError(f"There is no longer a class '{old}'.")
         taken = spelling(project, new) if folded(new) != folded(old) else None
         if taken and not merge:

@@ -18,7 +18,7 @@ class Likeness:
         with project.reading():
             self._features, self._classes = vectors(project), found_classes(project)
             each = max(1, EXAMPLES // max(1, len(self._classes)))
-            groups = [members(project, found.name, each) for found in self._classes]
+            groups = [members(project, found.key, each) for found in self._classes]
         self._images = np.array([image for group in groups for image in group], dtype=np.int64)
         self._owners = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
         self._examples = self._features[self._images]

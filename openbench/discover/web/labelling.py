@@ -1,7 +1,6 @@
 """The requests of the labelling page."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -31,14 +30,13 @@ def labelling_app(folder: Path, strategy_works: Callable[[], bool]) -> Flask:
 @routes.get("/api/question")
 @routes.get(f"/api/question/loaded/<{ID}:loaded>")
 def next_question(loaded: int | None = None) -> Json:
-    project = opened()
-    with project.reading():
+    with (project := opened()).reading():
         reasons = upcoming(project, DEPTH, loaded)
-        photos = [photo(project, image) for image in reasons]
+    photos = (photo(project, image) for image in reasons)
     there = (shown for shown in photos if Path(shown.path).is_file())
     if not (first := next(there, None)):
-        if photos:
-            raise moved(project, photos[0].path)
+        if reasons:
+            raise moved(project, photo(project, next(iter(reasons))).path)
         return {"image": None}
     following = next(there, None)
     ahead = following and _shown(following) | {"reason": reasons[following.id]}
@@ -76,12 +74,13 @@ def audit() -> Json:
 @routes.get("/api/progress")
 def progress() -> Json:
     project = opened()
-    status = Status.of(project)
-    classes = [
-        {"name": found.name, "size": found.size, "first": _shown(photo(project, found.image))}
-        for found in answers.found_classes(project)
-    ]
-    return asdict(status) | {
+    with project.reading():
+        status = Status.of(project)
+        classes = [
+            {"name": found.name, "size": found.size, "first": _shown(photo(project, found.image))}
+            for found in answers.found_classes(project)
+        ]
+    return vars(status) | {
         "project": project.folder.name,
         "folder": str(project.folder),
         "classes": classes,
@@ -96,7 +95,8 @@ def progress() -> Json:
 @routes.get(f"/api/members/<{ID}:start>")
 def members(start: int) -> Json:
     """Of the class `label`. Without one, the images that the person was unsure of."""
-    images = answers.members(opened(), request.args.get("label"), PAGE + 1, start)
+    key = answers.class_of(request.args.get("label"))
+    images = answers.members(opened(), key, PAGE + 1, start)
     shown = [_shown(photo(opened(), image)) for image in images[:PAGE]]
     return {"images": shown, "more": len(images) > PAGE}
 
