@@ -33,10 +33,10 @@ def refilling(folder: Path, device: str | None) -> Iterator[Callable[[], bool]]:
 
 def _keep_filled(folder: Path, device: str | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # it takes every core, and the page comes first
+        os.nice(19)
     from openbench.discover.pool.picker import Picker
 
-    if os.name == "posix":  # it takes every core, and the page comes first
-        os.nice(10)
     parent = multiprocessing.parent_process()
     assert parent
     try:
