@@ -1,4 +1,4 @@
-"""Image files to features, against a plain float32 timm loop."""
+"""Image files to features, against a plain float32 timm loop and the fastest matrix product."""
 
 import os
 import tempfile
@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from ceiling import operations, product_rate
 from timing import Job, Row, measure, row
 
 MODELS = ("vit_base_patch16_224.dino", "resnet50.a1_in1k")
+FEW, MANY = 16, 192
 
 
 def plain(model_name: str, images: list[Path], device: str) -> Job:
@@ -52,20 +54,47 @@ def ours(model_name: str, images: list[Path], device: str) -> Job:
         with tempfile.TemporaryDirectory() as os.environ["OPENBENCH_HOME"]:
             inputs = Embedded(Dataset(np.zeros(len(images), int), [], images), embedder, False)
             inputs.prepare(views, [])
-            return inputs.read(views).cpu().numpy()
+            return inputs.read(views).cpu().numpy(), embedder.facts["precision"]
 
     return job
 
 
+def camera_sized(images: list[Path], folder: Path) -> list[Path]:
+    """Enlarged to 12 megapixels, with the noise that gives a camera's files their size."""
+    from PIL import Image, ImageChops
+
+    noise = Image.effect_noise((4000, 3000), 6).convert("RGB")
+    files = [folder / f"{number}.jpg" for number in range(len(images))]
+    for image, file in zip(images, files, strict=True):
+        enlarged = Image.open(image).convert("RGB").resize(noise.size)
+        ImageChops.add(enlarged, noise, offset=-128).save(file, quality=92)
+    return files
+
+
 def rows(images: list[Path], device: str) -> Iterator[Row]:
-    for model in MODELS:
-        for count in (16, 192):
-            some = images[:: max(len(images) // count, 1)][:count]
-            (slow, exact), (fast, features) = (
-                measure(side, model, some, device, repeats=1, warm=count < 100)
-                for side in (plain, ours)
+    few, many = (images[:: max(len(images) // count, 1)][:count] for count in (FEW, MANY))
+    with tempfile.TemporaryDirectory() as folder:
+        large = camera_sized(few, Path(folder))
+        megabytes = sum(file.stat().st_size for file in large) / len(large) / 1e6
+        for model in MODELS:
+            yield from _beside_timm(model, few, "images", device)
+            yield from _beside_timm(model, many, "images", device)
+            yield from _beside_timm(
+                model, large, f"JPEGs of 12 MP, {megabytes:.1f} MB each", device
             )
-            lengths = np.linalg.norm(exact, axis=1) * np.linalg.norm(features, axis=1)
-            cosine = (exact * features).sum(axis=1) / lengths
-            agreement = f"cosine: mean {cosine.mean():.4f}, least {cosine.min():.4f}"
-            yield row(f"Embed, {model}", f"{len(some)} images", "timm", slow, fast, agreement)
+
+
+def _beside_timm(model: str, images: list[Path], kind: str, device: str) -> Iterator[Row]:
+    """The largest input is also set against the ceiling."""
+    stage, size, short = f"Embed, {model}", f"{len(images)} {kind}", len(images) <= FEW
+    (slow, exact), (fast, (features, precision)) = (
+        measure(side, model, images, device, repeats=1, warm=short) for side in (plain, ours)
+    )
+    lengths = np.linalg.norm(exact, axis=1) * np.linalg.norm(features, axis=1)
+    cosine = (exact * features).sum(axis=1) / lengths
+    agreement = f"cosine: mean {cosine.mean():.4f}, least {cosine.min():.4f}"
+    yield row(stage, size, "timm", slow, fast, agreement)
+    if not short:
+        work, best = len(images) * operations(model), product_rate(precision, device)
+        share = f"{work / fast / best:.0%}: {work / fast / 1e9:.0f} of {best / 1e9:.0f} GFLOP/s"
+        yield row(stage, size, f"{precision} ceiling", work / best, fast, share)

@@ -1,6 +1,7 @@
 """Labelled data, as protocols see it. Methods never do."""
 
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from openbench.storage.digests import array_digest, digest, file_digests
+from openbench.storage.digests import array_digest, digest, file_digest, file_digests, settled
 
 ImageSource = Path | NDArray[np.uint8]
 
@@ -24,6 +25,7 @@ class Dataset:
     features: NDArray[np.float32] | None = None
     # "test", "validation" and "open", each read only by a run that uses it
     held_out: Mapping[str, Callable[[], "Dataset"]] = field(default_factory=dict)
+    _made_at: int = field(default_factory=time.time_ns, init=False, repr=False)
 
     def subset(self, rows: NDArray[np.int64]) -> "Dataset":
         """Some rows, in the order given and with the same class ids."""
@@ -36,6 +38,16 @@ class Dataset:
         """A digest of each image's content."""
         files = iter(file_digests([image for image in self.images if isinstance(image, Path)]))
         return [next(files) if isinstance(i, Path) else array_digest(i) for i in self.images]
+
+    def edited(self, rows: Iterable[int]) -> list[Path]:
+        """The files of these rows that no longer hold what their keys name."""
+        return [
+            image
+            for row in rows
+            if isinstance(image := self.images[row], Path)
+            and not settled(image.stat(), self._made_at)
+            and file_digest(image) != self.keys[row]
+        ]
 
     @cached_property
     def digest(self) -> str:

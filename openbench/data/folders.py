@@ -28,7 +28,7 @@ def read_folder(root: Path) -> Dataset:
     images = [file for file in files if file.suffix.lower() in EXTENSIONS]
     if not images:
         raise UsageError(f"{root} holds no images. Expected {root}/CLASS/NAME.jpg, or the like.")
-    if broken := [image for image in images if not image.exists()]:
+    if broken := [image for image in images if not image.is_file()]:
         raise UsageError(f"These links lead nowhere: {abridged(broken)}. Mend or remove them.")
     places = [image.relative_to(root).parts for image in images if image.parent != root]
     classes = {place[0] for place in places}

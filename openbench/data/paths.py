@@ -4,6 +4,7 @@ from pathlib import Path
 
 from openbench.api.benchmark import Dataset
 from openbench.data.archives import unpack
+from openbench.data.checking import check_sizes
 from openbench.data.folders import read_folder
 from openbench.data.manifests import read_manifest
 from openbench.data.npz import read_npz
@@ -14,6 +15,12 @@ ARCHIVES = {".zip", ".tar", ".tgz", ".gz", ".xz", ".bz2"}
 
 def read_path(path: Path, labelled: bool = True) -> Dataset:
     """Unless `labelled`, an .npz may lack labels, as a folder always may."""
+    dataset = _read(path, labelled)
+    check_sizes(dataset.images)
+    return dataset
+
+
+def _read(path: Path, labelled: bool) -> Dataset:
     suffix = path.suffix.lower()
     if path.is_dir():
         return read_folder(path)

@@ -11,9 +11,9 @@ from torch import Tensor
 
 from openbench.api.benchmark import ImageSource
 from openbench.api.encoder import Encoder
+from openbench.data.checking import check_images, unreadable
 from openbench.data.images import decode
-from openbench.errors import UsageError, abridged
-from openbench.progress import track
+from openbench.errors import UsageError
 from openbench.registry.options import paths_of, values_of
 from openbench.storage.digests import digest, paths_digest
 from openbench.storage.source import is_built_in, source_digest
@@ -47,7 +47,7 @@ class Embedder:
         self._threads = ThreadPoolExecutor(torch.get_num_threads())
 
     def check(self, images: Sequence[ImageSource]) -> None:
-        check_images(images, self._threads)
+        check_images(images, torch.get_num_threads())
 
     def batches(self, jobs: Sequence[Job], trunk: bool) -> Iterator[Tensor]:
         """Features, or the trunk's output, `batch_size` at a time. Decoding runs a batch ahead."""
@@ -68,7 +68,7 @@ class Embedder:
             yield output if trunk else output.float()
 
     def images(self, sources: Sequence[ImageSource]) -> list[Image]:
-        return list(self._threads.map(lambda s: decode(s, self.encoder.resolution), sources))
+        return list(self._threads.map(self._image, sources))
 
     def pixels(self, sources: Sequence[ImageSource]) -> Tensor:
         prepared = self._threads.map(self._pixels, [(source, None) for source in sources])
@@ -77,22 +77,10 @@ class Embedder:
     def _pixels(self, job: Job) -> Tensor:
         image, seed = job
         augment = None if seed is None else Random(seed)
-        return self.encoder.prepare(decode(image, self.encoder.resolution), augment)
+        return self.encoder.prepare(self._image(image), augment)
 
-
-def check_images(images: Sequence[ImageSource], threads: ThreadPoolExecutor) -> None:
-    """Refuse unreadable images now, and all at once, rather than an hour from now."""
-
-    def fault(image: ImageSource) -> str | None:
+    def _image(self, source: ImageSource) -> Image:
         try:
-            decode(image, resolution=1)
-        except UsageError as error:
-            return str(error)
-        return None
-
-    results = track(threads.map(fault, images), "Checking images", len(images))
-    if faults := [message for message in results if message]:
-        raise UsageError(
-            f"Cannot read {len(faults):,} of the images: {abridged(faults)}. "
-            "Replace or remove them."
-        )
+            return decode(source, self.encoder.resolution)
+        except UsageError as error:  # a fault that the check could not see
+            raise unreadable([str(error)]) from error

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import torch
 from PIL.Image import Image
@@ -12,6 +13,7 @@ from torch import Tensor
 from openbench.api.benchmark import Dataset, ImageSource
 from openbench.api.encoder import Backbone, Encoder
 from openbench.api.protocol import Inputs, View
+from openbench.errors import UsageError
 from openbench.features.embedder import Embedder
 from openbench.features.store import Store
 from openbench.progress import notify, progress
@@ -19,6 +21,8 @@ from openbench.storage.digests import digest
 from openbench.storage.files import free_bytes, require_space
 from openbench.storage.home import cache
 from openbench.storage.locks import in_turn
+
+T = TypeVar("T")
 
 
 class Precomputed(Inputs):
@@ -97,10 +101,10 @@ class Embedded(Inputs):
         )
 
     def images(self, rows: Sequence[int]) -> list[Image]:
-        return self.embedder.images([self._readable[row] for row in rows])
+        return self._unedited(rows, self.embedder.images([self._readable[row] for row in rows]))
 
     def pixels(self, rows: Sequence[int]) -> Tensor:
-        return self.embedder.pixels([self._readable[row] for row in rows])
+        return self._unedited(rows, self.embedder.pixels([self._readable[row] for row in rows]))
 
     def backbone(self) -> Backbone:
         return self.embedder.encoder.backbone()
@@ -109,6 +113,12 @@ class Embedded(Inputs):
     def _readable(self) -> Sequence[ImageSource]:
         self.embedder.check(self.dataset.images)
         return self.dataset.images
+
+    def _unedited(self, rows: Sequence[int], read: T) -> T:
+        """What was just read of some images. Of an edited one it would go by the old digest."""
+        if edited := self.dataset.edited(rows):
+            raise UsageError(f"{edited[0]} was edited during the run. Run the command again.")
+        return read
 
     def _key(self, view: View) -> str:
         return f"{self.dataset.keys[view[0]][:32]}-{view[1]}"
@@ -134,5 +144,6 @@ class Embedded(Inputs):
         new = [view for view in views if self._key(view) not in self._tokens]
         jobs = [(self.dataset.images[v[0]], self._key(v) if v[1] else None) for v in new]
         for number, rows in enumerate(self.embedder.batches(jobs, trunk=self.tail is not None)):
-            yield [self._key(view) for view in new[number * size : (number + 1) * size]], rows
+            batch = new[number * size : (number + 1) * size]
+            yield list(map(self._key, batch)), self._unedited([row for row, _ in batch], rows)
             advance(len(rows))

@@ -1,7 +1,6 @@
 """Pretraining an encoder on a dataset's images, into a weights file."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,9 @@ from PIL.Image import Image
 
 from openbench.api.benchmark import Benchmark, ImageSource
 from openbench.api.pretraining import Pretrained, Unlabelled
+from openbench.data.checking import check_images
 from openbench.data.images import decode
 from openbench.errors import UsageError
-from openbench.features.embedder import check_images
 from openbench.registry.lookup import Found
 from openbench.storage.digests import digest
 from openbench.storage.files import require_space
@@ -34,8 +33,7 @@ def pretrain(
     if dataset.features is not None:
         raise UsageError(f"{benchmark.name} holds features. Pretraining needs images.")
     require_space(out.parent, 1, out.name)
-    with ThreadPoolExecutor(torch.get_num_threads()) as threads:
-        check_images(dataset.images, threads)
+    check_images(dataset.images, torch.get_num_threads())
     images = dataset.subset(np.random.default_rng(seed).permutation(len(dataset.images))).images
     data = Unlabelled(
         len(images), partial(_image, images), seed, digest(dataset.keys, seed), device

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import time
 from collections.abc import Collection, Sequence
 from contextlib import closing
@@ -40,6 +41,11 @@ def paths_digest(paths: Collection[Path]) -> str:
     return digest([file_digests([path]) if path.is_file() else path for path in paths])
 
 
+def settled(stat: os.stat_result, moment: int) -> bool:
+    """Whether a file was last changed well before a moment."""
+    return moment - max(stat.st_mtime_ns, stat.st_ctime_ns) > SETTLED_NS
+
+
 def file_digests(paths: Sequence[Path]) -> list[str]:
     """Name files by their content, reading only those that changed since they were last read."""
     depends_on(paths)
@@ -49,7 +55,7 @@ def file_digests(paths: Sequence[Path]) -> list[str]:
             stat = path.stat()
             stamp = repr((str(path), stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
             digests.append((known := index.get(stamp)) or file_digest(path))
-            if not known and time.time_ns() - max(stat.st_mtime_ns, stat.st_ctime_ns) > SETTLED_NS:
+            if not known and settled(stat, time.time_ns()):
                 learned.append((stamp, digests[-1]))
         index.add(learned)
     return digests

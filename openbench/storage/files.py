@@ -44,6 +44,6 @@ def require_space(folder: Path, size: int, purpose: str) -> None:
     if size > (free := free_bytes(folder)):
         raise UsageError(
             f"Too little disk space: {purpose} needs {decimal(size)} in {folder}, which has "
-            f"{decimal(free)} to spare. Free some (see `openbench cache list`), or set "
-            "OPENBENCH_HOME to a larger disk."
+            f"{decimal(free)} beyond the {decimal(RESERVE_BYTES)} that are kept free. Free some "
+            "(see `openbench cache list`), or set OPENBENCH_HOME to a larger disk."
         )

@@ -1,16 +1,15 @@
 """Checks of a benchmark. A docstring says what was being tried when an exception came."""
 
-from concurrent.futures import ThreadPoolExecutor
 from pkgutil import resolve_name
 
 import numpy as np
 
 from openbench.api.benchmark import Dataset
 from openbench.data.benchmarks import load_benchmark
+from openbench.data.checking import check_images
 from openbench.data.definitions import definition
 from openbench.data.descriptions import described_classes
 from openbench.data.locations import is_here
-from openbench.features.embedder import check_images
 from openbench.testing.expectations import Skipped, expect
 
 
@@ -39,8 +38,7 @@ def shape(name: str) -> None:
 def finiteness(name: str) -> None:
     """Its images were decoded, or its features read."""
     data = _dataset(name)
-    with ThreadPoolExecutor() as threads:
-        check_images(data.images, threads)
+    check_images(data.images)
     expect(data.features is None or np.isfinite(data.features).all(), "A feature is not finite.")
 
 

@@ -52,6 +52,23 @@ def test_an_edited_image_or_another_encoder_is_never_stale(photos):
     assert embed(photos, Counting(image_size=8))[0].shape == (64, 64)
 
 
+def test_an_image_edited_during_a_run_is_not_cached_as_the_old_one(photos, home):
+    whole, _ = embed(photos)
+    shutil.rmtree(home)
+    image, encoder = photos / "004.Class_d/7.png", Counting()
+    original = image.read_bytes()
+
+    def edit_and_encode(pixels):
+        shutil.copy(photos / "001.Class_a/0.png", image)
+        return Counting.encode(encoder, pixels)
+
+    encoder.encode = edit_and_encode
+    with pytest.raises(UsageError, match=r"7\.png was edited"):
+        embed(photos, encoder)
+    image.write_bytes(original)
+    assert torch.equal(embed(photos)[0], whole)
+
+
 def test_an_interrupted_embedding_resumes(photos, home):
     whole, _ = embed(photos)
     shutil.rmtree(home)

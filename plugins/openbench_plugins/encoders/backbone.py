@@ -1,6 +1,5 @@
 """Any timm model as an encoder."""
 
-import inspect
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
@@ -12,7 +11,6 @@ from typing import Any, Literal
 import timm
 import torch
 from PIL import Image
-from safetensors import safe_open
 from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 from torchvision.transforms.functional import pil_to_tensor
@@ -28,13 +26,14 @@ from openbench.api import (
     source_digest,
     tensors_digest,
 )
+from openbench_plugins.encoders.converting import converted
 from openbench_plugins.encoders.folded import cut, foldable
-from openbench_plugins.encoders.int8 import quantise
-from openbench_plugins.encoders.mixed import mixed
-from openbench_plugins.encoders.precision import fastest, int8_available
+from openbench_plugins.encoders.precision import fastest, has_onednn
+from openbench_plugins.encoders.weights import load_whole, pretraining_of
 from openbench_plugins.encoders.whole import TimmBackbone
 
 CROP_SHARE = 224 / 256
+IMAGES_A_THREAD = 8  # whose activations stay in the processor's cache
 LEAST_COSINE = 0.997  # on the probe images, to leave room for harder ones above 0.995
 
 
@@ -58,9 +57,8 @@ class TimmEncoder(Encoder):
 
     def __post_init__(self) -> None:
         self.model = self.model.removeprefix("timm/")
-        tagged = timm.list_pretrained()
-        if self.model not in (*tagged, *timm.list_models()) and ":" not in self.model:
-            raise UnknownNameError("encoder", self.model, tagged)
+        if ":" not in self.model and not _is_timms(self.model):
+            raise UnknownNameError("encoder", self.model, timm.list_pretrained())
         if self.weights and not self.weights.is_file():
             raise UsageError(f"There is no weights file at {self.weights}.")
 
@@ -74,7 +72,7 @@ class TimmEncoder(Encoder):
         if self._tail:
             self._tail.to(device)
         self._precision = self._choose_precision(weights)
-        return {"weights": weights, "precision": self._precision, **_pretraining(self.weights)}
+        return {"weights": weights, "precision": self._precision, **pretraining_of(self.weights)}
 
     def prepare(self, image: Image.Image, augment: Random | None) -> Tensor:
         side, sides = self._side, [self.resolution if augment else self._side] * 2
@@ -127,7 +125,7 @@ class TimmEncoder(Encoder):
         try:
             model = timm.create_model(self.model, not self.weights, num_classes=0, **extra)
             if self.weights:
-                _load_whole(model, self.weights)
+                load_whole(model, self.weights)
         except Exception as error:  # each loader and each HTTP client has its own
             raise UsageError.from_loader(
                 f"{self.model} from {self.weights or 'the Hugging Face hub'}",
@@ -137,7 +135,7 @@ class TimmEncoder(Encoder):
         return model
 
     def _choose_precision(self, weights: str) -> str:
-        if self.precision == "int8" and not (self._tail and int8_available(self._device)):
+        if self.precision == "int8" and not (self._tail and has_onednn(self._device)):
             raise UsageError("int8 needs a standard ViT on an x86 CPU. Use -o precision=auto.")
         if self.precision != "auto":
             return self.precision
@@ -162,16 +160,8 @@ class TimmEncoder(Encoder):
         """Converted on first use, which a run on cached features never reaches."""
         return self._converted(self._body, self._precision)
 
-    @torch.no_grad()
-    def _converted(self, body: Any, precision: str) -> nn.Module:
-        if precision == "int8":
-            quantise(body.model, (self._photos(seed=0) - self._mean) / self._std)
-        elif precision == "bfloat16":
-            body = body.bfloat16() if self._tail else mixed(body)
-        for layer in body.modules():
-            if isinstance(layer, nn.Conv2d):
-                layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last)
-        return body
+    def _converted(self, body: nn.Module, precision: str) -> nn.Module:
+        return converted(body, precision, self._device, lambda: self._inputs(self._photos(seed=0)))
 
     def _photos(self, seed: int) -> Tensor:
         """Crops of scikit-learn's two photographs, so that no feature depends on other images."""
@@ -185,10 +175,13 @@ class TimmEncoder(Encoder):
                 crops.append(self.prepare(crop, None))
         return torch.stack(crops).to(self._device)
 
+    def _inputs(self, pixels: Tensor) -> Tensor:
+        return ((pixels - self._mean) / self._std).contiguous(memory_format=torch.channels_last)
+
     @torch.no_grad()
     def _forward(self, body: nn.Module, pixels: Tensor) -> Tensor:
-        inputs = ((pixels - self._mean) / self._std).to(next(body.parameters()).dtype)
-        return body(inputs.contiguous(memory_format=torch.channels_last))
+        size = IMAGES_A_THREAD * torch.get_num_threads() if pixels.is_cpu else len(pixels)
+        return torch.cat([body(self._inputs(part)) for part in pixels.split(size)])
 
     @torch.no_grad()
     def _features(self, body: nn.Module, pixels: Tensor) -> Tensor:
@@ -196,21 +189,9 @@ class TimmEncoder(Encoder):
         return self._tail(output.half()) if self._tail else output.float()
 
 
-def _pretraining(file: Path | None) -> dict[str, str]:
-    """`openbench pretrain` notes its method in the file."""
-    if not file or file.suffix != ".safetensors":
-        return {}
-    with safe_open(file, framework="pt") as opened:
-        return {k: v for k, v in (opened.metadata() or {}).items() if k == "pretraining"}
-
-
-def _load_whole(model: Any, file: Path) -> None:
-    """timm's own loading would leave at random whatever the file lacks, and say nothing."""
-    state = timm.models.load_state_dict(str(file), weights_only=True)
-    # A family's filter renames other libraries' keys, and resizes the position embedding.
-    if adapt := getattr(inspect.getmodule(model), "checkpoint_filter_fn", None):
-        state = adapt(state, model)
-    missing, surplus = model.load_state_dict(state, strict=False)
-    classifiers = model.pretrained_cfg.get("classifier") or ()
-    if odd := missing + [key for key in surplus if not key.startswith(classifiers)]:
-        raise ValueError(f"{len(odd)} weights are missing or left over, such as {odd[0]}.")
+def _is_timms(name: str) -> bool:
+    """An architecture, with or without the tag of some weights."""
+    architecture, dot, _ = name.partition(".")
+    return (
+        name in timm.models.get_arch_pretrained_cfgs(architecture) if dot else timm.is_model(name)
+    )

@@ -14,9 +14,15 @@ CPU_CHUNK = 8  # images whose tokens stay in the processor's cache between two p
 
 def foldable(model: Any) -> bool:
     """Whether a model ends in a standard block of which only the class token is read."""
-    if type(model) is not VisionTransformer or model.global_pool != "token":
-        return False
-    block = model.blocks[-1]
+    return (
+        type(model) is VisionTransformer
+        and model.global_pool == "token"
+        and standard(model.blocks[-1])
+    )
+
+
+def standard(block: Any) -> bool:
+    """Whether a block has timm's plain attention, after a plain norm."""
     return (
         type(block) is Block
         and type(block.attn) is Attention

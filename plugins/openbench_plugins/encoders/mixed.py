@@ -6,6 +6,15 @@ from torch import Tensor, nn
 EXACT_LAYERS = 5  # a ResNet-50's stem and first block
 
 
+class Cast(nn.Module):
+    def __init__(self, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.dtype = dtype
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values.to(self.dtype)
+
+
 def mixed(body: nn.Module) -> nn.Module:
     """Most of the error would arise in the first layers, which cost little."""
     layers = [m for m in body.modules() if isinstance(m, nn.Conv2d | nn.Linear)]

@@ -1,3 +1,4 @@
+import socket
 from pathlib import Path
 from random import Random
 
@@ -13,6 +14,7 @@ import openbench
 from openbench import UsageError
 from openbench_plugins.encoders import backbone
 from openbench_plugins.encoders.backbone import TimmEncoder
+from openbench_plugins.encoders.precision import has_onednn
 
 VIT, RESNET = "vit_tiny_patch16_224", "resnet10t"
 CPU = torch.device("cpu")
@@ -36,6 +38,15 @@ def test_features_are_timms_under_the_papers_transform(timm_weights, name, preci
     assert np.abs(pixels.permute(1, 2, 0).numpy() - np.array(crop, int)).max() <= 1
     assert torch.cosine_similarity(encoder.encode(pixels[None]), theirs) > least
     assert (encoder.tail() is not None) == (name == VIT)
+
+
+@pytest.mark.skipif(not has_onednn(CPU), reason="needs an x86 processor")
+def test_integers_can_be_asked_for(timm_weights):
+    weights, features = timm_weights("test_vit"), []
+    for precision in ("int8", "float32"):
+        (encoder := TimmEncoder("test_vit", weights, 32, precision=precision)).load(CPU)
+        features.append(encoder.encode(encoder._photos(seed=2)))
+    assert torch.cosine_similarity(*features).min() > 0.995
 
 
 @pytest.mark.parametrize("framing", ["crop", "whole"])
@@ -80,6 +91,15 @@ def test_features_from_cached_tokens_equal_fresh_ones(timm_weights, photos, quic
     cli("embed", photos, "--encoder", VIT, "--out", "derived.npz", *flags(options))
     fresh, derived = (np.load(name)["features"] for name in ("fresh.npz", "derived.npz"))
     np.testing.assert_allclose(derived, fresh, atol=2e-3)
+
+
+def test_local_weights_need_no_network(timm_weights, photos, cli, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: pytest.fail("It looked a host up."))
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("It connected."))
+    options = ("-o", f"weights={timm_weights('test_resnet')}", "-o", "image_size=32")
+    cli("embed", photos, "--encoder", "test_resnet.r160_in1k", *options, "--out", "f.npz")
+    assert len(np.load("f.npz")["features"]) == 32
 
 
 class Payload:

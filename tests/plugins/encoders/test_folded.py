@@ -6,7 +6,7 @@ from timm.models.vision_transformer import VisionTransformer
 
 from openbench_plugins.encoders.folded import cut, foldable
 from openbench_plugins.encoders.int8 import quantise
-from openbench_plugins.encoders.precision import int8_available
+from openbench_plugins.encoders.precision import has_onednn
 
 
 def transformer(**variant):
@@ -58,7 +58,7 @@ def test_other_blocks_are_not_folded(variant):
     assert not foldable(transformer(**variant))
 
 
-@pytest.mark.skipif(not int8_available(torch.device("cpu")), reason="needs an x86 processor")
+@pytest.mark.skipif(not has_onednn(torch.device("cpu")), reason="needs an x86 processor")
 @torch.no_grad()
 def test_int8_keeps_the_features_whatever_the_batch():
     model, pixels = transformer(), torch.randn(12, 3, 32, 32)

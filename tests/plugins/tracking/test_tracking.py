@@ -12,7 +12,7 @@ import pytest
 import requests
 
 import openbench
-from openbench.runs.records import record_path, to_json
+from openbench.runs.records import to_json
 from openbench_plugins.tracking import _configure
 
 _configure()
@@ -76,12 +76,15 @@ def test_mlflow_has_the_limits_and_settings_that_are_assumed():
     }
 
 
-def test_eight_writers_on_a_new_store(cli, leader, blobs, server, fork, tmp_path):
-    files = [record_path(vars(r)) for r in openbench.run(leader, blobs, seeds="0-7")]
+def test_eight_writers_on_a_new_store(cli, record, server, fork, tmp_path):
+    files = [Path(f"sent/{seed}.json") for seed in range(8)]
+    Path("sent").mkdir()
+    for seed, file in enumerate(files):
+        file.write_text(to_json(record(seed, id=f"id{seed}", seed=seed, curves={})))
     writers = [fork("send", file, OPENBENCH_HOME=str(tmp_path / file.stem)) for file in files]
     assert [writer.wait() for writer in writers] == [0] * 8
     assert len(runs_at(server)) == 8
-    assert ranked(cli, "--from", server) == ranked(cli)
+    assert ranked(cli, "--from", server) == ranked(cli, "--from", "sent")
 
 
 def test_writers_share_a_new_sqlite_file(cli, leader, blobs, fork, home):
