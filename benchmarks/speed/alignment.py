@@ -1,7 +1,6 @@
 """One classifier alignment, against the procedure as it is written."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -63,7 +62,7 @@ def ours(clusters: int, device: str) -> Job:
     return job
 
 
-def rows(images: list[Path], device: str) -> Iterator[Row]:
+def rows(nothing: None, device: str) -> Iterator[Row]:
     for clusters in (100, 300, 1000):
         slow, theirs = measure(literal, clusters, device, repeats=1, warm=clusters <= 300)
         fast, mine = measure(ours, clusters, device, repeats=3 if clusters <= 300 else 1)

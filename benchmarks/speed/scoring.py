@@ -1,7 +1,6 @@
 """Strict-Hungarian accuracy, against a square matrix filled in a loop."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,7 @@ def ours(items: int, clusters: int) -> Job:
     return lambda: stream_metrics(labels, predictions, labels < 100)
 
 
-def rows(images: list[Path], device: str) -> Iterator[Row]:
+def rows(nothing: None, device: str) -> Iterator[Row]:
     for items, clusters in ((4_500, 500), (100_000, 4_096)):
         (slow, theirs), (fast, mine) = (measure(side, items, clusters) for side in (literal, ours))
         size, agreement = f"{items:,} items", f"All {theirs[0]:.2f} and {mine['all']:.2f}"

@@ -1,12 +1,19 @@
 """Timing two ways of doing one job, side by side."""
 
+import os
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from multiprocessing import get_context
+from pathlib import Path
 from statistics import median
+from subprocess import Popen
 from typing import Any
+from unittest.mock import patch
 
 Job = Callable[[], Any]
 Row = list[str]
@@ -33,6 +40,29 @@ def measure(
     """
     with ProcessPoolExecutor(1, get_context("spawn")) as process:
         return process.submit(_measure, partial(set_up, *arguments), repeats, warm).result()
+
+
+def process(*arguments: object) -> tuple[float, float]:
+    """Python's seconds from start to exit, and its peak resident set in GB, as Linux reports it."""
+    words = [sys.executable, *map(str, arguments)]
+    with tempfile.TemporaryFile("w+") as output:
+        started = time.perf_counter()
+        _, status, usage = os.wait4(Popen(words, stdout=output, stderr=output).pid, 0)
+        if status:
+            output.seek(0)
+            raise RuntimeError(f"{' '.join(words)} failed:\n{output.read()}")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def command(*words: object) -> tuple[float, float]:
+    return process("-m", "openbench", *words)
+
+
+@contextmanager
+def empty_home() -> Iterator[Path]:
+    """Nothing is cached or recorded within it, but for the hub's models."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, OPENBENCH_HOME=folder):
+        yield Path(folder)
 
 
 def row(stage: str, size: str, peer: str, theirs: float, ours: float, agreement: str = "") -> Row:

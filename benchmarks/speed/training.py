@@ -1,7 +1,6 @@
 """One training step of SynC, against the same step through the whole backbone in float32."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from timing import Job, Row, measure, row
 
@@ -42,7 +41,7 @@ def step(folded: bool, views: int, device: str) -> Job:
     return job
 
 
-def rows(images: list[Path], device: str) -> Iterator[Row]:
+def rows(nothing: None, device: str) -> Iterator[Row]:
     for views in (16, 256):
         slow, _ = measure(step, False, views, device, repeats=1, warm=device != "cpu")
         fast, _ = measure(step, True, views, device)
