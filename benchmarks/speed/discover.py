@@ -25,15 +25,19 @@ ENCODER = ["--encoder", "pixels", "-o", "image_size=20"]  # 400 wide, where DINO
 PROJECTS = [(100_000, (48, 48), 3000, 300, 100), (90, (4000, 3000), 30, 10, 50)]
 THINKING_SECONDS = 0.5
 READY = "body[aria-busy=false]"
-# The page is busy from the key until the answer is on the disk and the next image is decoded.
-PRESS = """() => new Promise((done) => {
-  const started = performance.now();
+# Seconds from a key until the next image is painted, and until its classes are and keys work again.
+PRESS = """() => {
+  const started = performance.now(), photo = document.getElementById("photo");
   document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "1", bubbles: true }));
-  new MutationObserver((_, observer) => {
-    observer.disconnect();
-    requestAnimationFrame(() => done((performance.now() - started) / 1000));
-  }).observe(document.body, { attributeFilter: ["aria-busy"] });
-})"""
+  const after = async (element, attribute) => {
+    await new Promise((changed) =>
+      new MutationObserver(changed).observe(element, { attributeFilter: [attribute] }));
+    await photo.decode().catch(() => photo.decode());
+    await new Promise(requestAnimationFrame);
+    return (performance.now() - started) / 1000;
+  };
+  return Promise.all([after(photo, "src"), after(document.body, "aria-busy")]);
+}"""
 
 
 def write_crops(images: list[Path], folder: Path, count: int, size: tuple[int, int]) -> None:
@@ -46,7 +50,7 @@ def write_crops(images: list[Path], folder: Path, count: int, size: tuple[int, i
         part.resize(size, Image.Resampling.BILINEAR).save(folder / f"{number}.jpg", quality=90)
 
 
-def page_waits(project: Path, answers: int, device: str) -> tuple[float, list[float]]:
+def page_waits(project: Path, answers: int, device: str) -> tuple[float, list[list[float]]]:
     """From the command's start to its first image, and from each answer to the next image."""
     command = [*DISCOVER, "label", str(project), "--no-browser", "--device", device]
     with sync_playwright() as playwright:
@@ -80,7 +84,8 @@ def waits(folder: Path, answers: int, device: str) -> Iterator[tuple[str, list[f
     yield "`init` again", command_wait("init", project, "--device", device)
     opening, between = page_waits(project, answers, device)
     yield "From `label` to the first image", [opening]
-    yield f"From a key to the next image, {answers} times", between
+    yield f"From a key to the next image, {answers} times", [image for image, _ in between]
+    yield "And to its likeliest classes", [classes for _, classes in between]
     yield "`status`", command_wait("status", project)
     yield "`next`", command_wait("next", project, "--device", device)
     yield "`export`", command_wait("export", project)

@@ -49,11 +49,14 @@ async function loadAhead(image) {
   }
 }
 
+// A pick that was loaded ahead appears at once, and its likeliest classes follow.
 async function ask(id, ahead) {
-  const next = ahead?.reason === "chosen" ? `question/loaded/${ahead.id}` : "question";
+  const early = ahead?.reason === "chosen";
+  const next = early ? `question/loaded/${ahead.id}` : "question";
   question = { image: null };
-  $("photo").style.opacity = 0.3;
-  question = await call(id === undefined ? next : `question/${id}`);
+  $("photo").style.opacity = early ? 1 : 0.3;
+  const asking = call(id === undefined ? next : `question/${id}`);
+  [question] = await Promise.all([asking, early && show($("photo"), ahead)]);
   const { image, standing, candidates = [], following } = question;
   $("candidates").replaceChildren(...candidates.map(candidate));
   $("file").textContent = image ? fileName(image.path) : "";
