@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import torch
 from torch import Tensor
+from torch.nn.functional import normalize
 
 from openbench.api import linear
 
-MOVING = 0.6  # if all moved at once, two neighbours would only swap clusters
 YOUTH = 0.5  # the mean of n members is noisy, which lowers cosines with it by √(1 + YOUTH / n)
 
 
@@ -39,7 +39,7 @@ class Groups:
     @property
     def prototypes(self) -> Tensor:
         """Their product with a vector is its likeness to each group."""
-        return self.sums * _scale(self.sizes, self.sums.square().sum(dim=1))[:, None]
+        return normalize(self.sums) * (1 + YOUTH / self.sizes.clamp(min=1)).sqrt()[:, None]
 
     def ward(self) -> Tensor:
         """How much the sum of squares would grow if two groups merged."""
@@ -65,27 +65,3 @@ def merge(groups: Groups, known: int, tolerance: float) -> Tensor:
             return owners
         step = nearest.where(merging, own).unique(return_inverse=True)[1]
         groups, owners = groups.joined(step), step[owners]
-
-
-def sweep(fixed: Groups, points: Tensor, owners: Tensor, least: float, rounds: int) -> Tensor:
-    """Move points to the clusters that they are most like, each judged without itself.
-
-    `owners` has the clusters of the fixed groups and then of the points. A point that is alone
-    stays so unless a likeness reaches `least`.
-    """
-    everything, owners = fixed + Groups.of(points), owners.clone()
-    own, rows = owners[len(fixed) :], torch.arange(len(points))
-    random = torch.Generator().manual_seed(len(points))
-    for _ in range(rounds):
-        clusters = everything.joined(owners)
-        likeness = linear(points, clusters.prototypes)
-        rest, others = clusters.sums[own] - points, clusters.sizes[own] - 1
-        stay = (rest * points).sum(dim=1) * _scale(others, rest.square().sum(dim=1))
-        likeness[rows, own] = stay.where(others > 0, least)
-        moving = torch.rand(len(points), generator=random) < MOVING
-        own[moving] = likeness.argmax(dim=1)[moving]
-    return owners.unique(return_inverse=True)[1]
-
-
-def _scale(sizes: Tensor, squared_lengths: Tensor) -> Tensor:
-    return ((1 + YOUTH / sizes.clamp(min=1)) / squared_lengths.clamp(min=1e-12)).sqrt()

@@ -11,7 +11,7 @@ from torch import Tensor
 from openbench.api import Item, Needs, Network, StreamMethod, Support, option
 from openbench_plugins.scout.clusters import Clusters, inherit
 from openbench_plugins.scout.memory import Memory
-from openbench_plugins.scout.merging import merge, sweep
+from openbench_plugins.scout.merging import merge
 from openbench_plugins.scout.tuning import tuned
 
 GROWTH, SOONEST = 0.25, 64  # a review is due when the stream has grown by this share, or number
@@ -41,7 +41,6 @@ class ScoutStream(StreamMethod):
         2048, "Recent images that are clustered afresh.", at_least=SOONEST, at_most=8192
     )
     regrouping: bool = option(True, "Without it, the clusters are plain running means.")
-    sweeps: int = option(4, "Rounds in which images move to likelier clusters.", at_least=0)
     reuse_ids: bool = option(True, "Give a new cluster an id that a review has left vacant.")
 
     def needs(self) -> Needs:
@@ -77,7 +76,8 @@ class ScoutStream(StreamMethod):
     def place(self, item: Item, likeness: np.ndarray) -> int:
         """The item's cluster, or their number if it founds one."""
         best = int(likeness.argmax())
-        return best if likeness[best] >= self._least else len(likeness)
+        least = self.founding * sqrt(self.memory.cohesion)
+        return best if likeness[best] >= least else len(likeness)
 
     def regroup(self, owners: Tensor, ids: Tensor) -> None:
         """Go on with these clusters of the memory's groups. One whose id is −1 gets one on use."""
@@ -91,10 +91,6 @@ class ScoutStream(StreamMethod):
     def gauges(self) -> dict[str, float]:
         return {"live_clusters": len(self._clusters.ids)}
 
-    @property
-    def _least(self) -> float:
-        return self.founding * sqrt(self.memory.cohesion)
-
     def _review(self) -> None:
         memory, known = self.memory, self.memory.known
         memory.refresh()
@@ -105,7 +101,6 @@ class ScoutStream(StreamMethod):
         answers, weights = memory.votes()
         if self.regrouping:
             owners = merge(memory.groups, known, tolerance)
-            owners = sweep(memory.settled, memory.points, owners, self._least, self.sweeps)
         else:
             owners = answers.unique(return_inverse=True)[1]
         new = (owners >= known) & (answers >= known)

@@ -13,7 +13,7 @@ from openbench.protocols.metrics import stream_metrics
 from openbench.protocols.oracles import SameClass
 from openbench_plugins.scout.active import ScoutStreamAL
 from openbench_plugins.scout.clusters import inherit
-from openbench_plugins.scout.merging import Groups, merge, sweep
+from openbench_plugins.scout.merging import Groups, merge
 from openbench_plugins.scout.stream import ScoutStream
 
 KNOWN, EACH = 6, 10
@@ -49,12 +49,6 @@ def test_merging_is_scipys_ward_clustering(seed, items, tolerance):
 def test_known_classes_never_merge_with_each_other():
     points = torch.tensor([[0.0], [0.1], [0.3], [-5.0]])
     assert merge(Groups.of(points), 2, tolerance=100).tolist() == [0, 1, 1, 0]
-
-
-def test_a_sweep_moves_a_point_to_the_cluster_that_it_is_like():
-    fixed = Groups(5 * torch.eye(3)[:2], torch.tensor([5.0, 5.0]))
-    owners = torch.tensor([0, 1, 0, 0, 2])
-    assert sweep(fixed, torch.eye(3), owners, least=0.5, rounds=20).tolist() == [0, 1, 0, 1, 2]
 
 
 def test_ids_go_where_they_agree_with_the_most_answers():
