@@ -2,13 +2,12 @@
 
 import unicodedata
 
-from openbench.data.tables import folded, tidied, unguarded
+from openbench.data.tables import SPREADSHEET_ERRORS, folded, tidied, unguarded
 from openbench.errors import UsageError
 
 MOST_CHARACTERS = 200
 UNSURE = ("?", "unsure")
 BLANK = ("", "na", "n/a", "nan", "null")  # as R, pandas and databases write an empty cell
-SPREADSHEET_ERRORS = ("#name?", "#n/a", "#ref!", "#value!", "#div/0!", "#error!")
 
 
 def class_name(text: str) -> str:
@@ -24,7 +23,7 @@ def class_name(text: str) -> str:
         raise UsageError(f"'{name}' stands for an unsure answer. Give the class another name.")
     if is_blank(name):
         raise UsageError(f"'{name}' stands for an empty cell. Give the class another name.")
-    if folded(name) in SPREADSHEET_ERRORS:
+    if name.upper() in SPREADSHEET_ERRORS:
         raise UsageError(f"'{name}' is a spreadsheet's error. Format the cell as text, and retype.")
     return name
 
