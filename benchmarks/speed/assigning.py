@@ -147,4 +147,12 @@ def rows(nothing: None, device: str) -> Iterator[Row]:
     seconds, (spent, clusters) = measure(scout, 45_000, 1_000, repeats=1, warm=False)
     thirds = ", ".join(f"{ms:.2f}" for ms in spent)
     reached = f"45,000 items, {clusters:,.0f} clusters"
-    yield ["`scout-stream`", reached, "", "", f"{seconds:.3g}", "", f"{thirds} ms an item, by thirds"]
+    yield [
+        "`scout-stream`",
+        reached,
+        "",
+        "",
+        f"{seconds:.3g}",
+        "",
+        f"{thirds} ms an item, by thirds",
+    ]

@@ -20,11 +20,12 @@ HEADER = [
     *("Method", "Small: command (s)", "Python (s)"),
     *("Large: command (s)", "Python (s)", "Command's memory (GB)"),
 ]
-WIDTH, APART = 256, 1.5
+WIDTH, APART = 256, 3
 # The large ones have ten times the items of cub-crops and of cifar100-lt, and as many classes.
 STREAMS = even_labels(600, 20), even_labels(60_000, 200)
 POOLS = power_law_labels(1_000, 20), power_law_labels(108_000, 100)
-SHORT = {"epochs": 1, "text_loss": False, "rounds": 3}  # each repeats the same work
+# Further epochs and rounds repeat the same work, and alignment has its own stage.
+SHORT = {"epochs": 2, "rounds": 3, "head_width": 256, "text_loss": False, "align": False}
 
 
 def options_of(method: str) -> dict[str, Any]:

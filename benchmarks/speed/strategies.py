@@ -29,14 +29,15 @@ def core_set(items: int, labelled: int, batch: int) -> Job:
     return lambda: CoreSet(random_state=0).query(features, known, batch_size=batch).tolist()
 
 
-def ours(name: str, device: str, items: int, labelled: int, batch: int) -> Job:
-    """With a new strategy each time, which can take over nothing from an earlier round."""
+def ours(name: str, later: bool, device: str, items: int, labelled: int, batch: int) -> Job:
+    """A new strategy each time, or if `later` one that keeps what its earlier rounds computed."""
     features, labels = pool(items)
     everything = Items.of(torch.from_numpy(features).to(open_device(device)))
     method, learner = lookup("method", name), lookup("learner", "acil").create({})
+    used = method.create({})
 
     def job() -> list[int]:
-        labelling = Labelling(method.create({}), learner, everything, seed=0)
+        labelling = Labelling(used if later else method.create({}), learner, everything, seed=0)
         labelling.tell(range(labelled), labels[:labelled].tolist())
         return labelling.ask(batch)
 
@@ -47,10 +48,8 @@ def rows(nothing: None, device: str) -> Iterator[Row]:
     for size in SIZES:
         quick = size == SIZES[0]
         slow, theirs = measure(core_set, *size, repeats=3 if quick else 1, warm=quick)
-        for name in ("k-center", "scout"):
-            fast, picks = measure(ours, name, device, *size)
+        for name, later in (("k-center", False), ("scout", False), ("scout", True)):
+            fast, picks = measure(ours, name, later, device, *size)
             shared = f"{len(set(theirs) & set(picks))} of {len(picks)} picks"
-            agreement = shared if name == "k-center" else "another method"
-            yield row(
-                f"`{name}`", f"{size[2]} of {size[0]:,} items", "core-set", slow, fast, agreement
-            )
+            stage, pool = f"`{name}`{', a later round' * later}", f"{size[2]} of {size[0]:,} items"
+            yield row(stage, pool, "core-set", slow, fast, shared if name == "k-center" else "")
