@@ -25,7 +25,7 @@ METHODS = {
     "maxlogit": ("detectors.library:MaxLogit", "A low top logit (pytorch-ood)"),
     "gen": ("detectors.library:GEN", "Generalised entropy (pytorch-ood)"),
     "nci": ("detectors.library:NCI", "Far from the predicted class's weights (pytorch-ood)"),
-    "nnguide": ("detectors.library:NNGuide", "Energy guided by neighbours (pytorch-ood)"),
+    "nnguide": ("detectors.nnguide:NNGuide", "Energy, guided by the most confident neighbours"),
     "lts": ("detectors.library:LTS", "Energy of logits scaled by sparsity (pytorch-ood)"),
     "scale": ("detectors.library:SCALE", "Energy of features scaled by sparsity (pytorch-ood)"),
     "vra": ("detectors.library:VRA", "Energy of features clipped one by one (pytorch-ood)"),

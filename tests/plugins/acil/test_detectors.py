@@ -78,6 +78,7 @@ def test_agreement_with_pytorch_ood(scenes, regime):
     close(s.scores("react"), ood.ReAct(None, flat, threshold=1).predict_feature_maps(maps(x)))
     close(s.scores("dice"), fitted(ood.DICE(None, w, b, 0.7)))
     close(s.scores("she"), fitted(ood.SHE(None, head)))
+    close(s.scores("nnguide"), fitted(ood.NNGuide(None, head, k=10)))
     for d in (0, 5):
         close(s.scores(f"vim dimensions={d}"), fitted(ood.ViM(None, d, w, b)), 1e-2)
     dense = (x > 0).float().mean(1) > 0.4  # elsewhere its ASH-b fills zeros that topk happens on

@@ -1,9 +1,5 @@
 """pytorch-ood's sound detectors that the paper does not have."""
 
-from dataclasses import dataclass
-from typing import Any
-
-from openbench.api import Labelled, option
 from openbench_plugins.acil.detectors.adapter import Adapter
 
 
@@ -23,18 +19,6 @@ class NCI(Adapter):
     """Low where the centred feature points along its class's weights (Liu and Qin, 2025)."""
 
     name, reads = "NCI", "features"
-
-
-@dataclass
-class NNGuide(Adapter):
-    """Energy, weighted by similarity to the most confident labelled items (Park et al., 2023)."""
-
-    name, reads = "NNGuide", "features"
-
-    k: int = option(10, "Neighbours; fewer if fewer are labelled.", at_least=1)
-
-    def arguments(self, known: Labelled) -> dict[str, Any]:
-        return super().arguments(known) | {"k": min(self.k, len(known))}
 
 
 class LTS(Adapter):
