@@ -42,6 +42,10 @@ ONCE = [
     "run sync-al digits",
     "run committee digits-lt --encoder pixels",
 ]
+REPEATED = {
+    "run sync-al digits": ["-m", "openbench", "run", "sync-al", "digits"],
+    "openbench.run(...)": ["-c", "import openbench; openbench.run('sync-al', 'digits')"],
+}
 
 
 def write_photos(folder: Path, count: int, images: list[Path]) -> None:
@@ -85,14 +89,9 @@ def rows(images: list[Path], device: str) -> Iterator[Row]:
             yield [f"`{line}`", "", typical("-m", "openbench", *line.split()), ""]
         for line in ONCE:
             yield [f"`{line.split(' -')[0]}`", "first time", f"{command(*line.split())[0]:.2f}", ""]
-        yield [
-            "`run sync-al digits`",
-            "repeated",
-            typical("-m", "openbench", *ONCE[-2].split()),
-            "",
-        ]
-        python = "import openbench; openbench.run('sync-al', 'digits')"
-        yield ["`openbench.run(...)`, the same", "repeated", typical("-c", python), ""]
+        for name, arguments in REPEATED.items():
+            process(*arguments)  # a plan holds only while the files that it read are untouched
+            yield [f"`{name}`", "repeated", typical(*arguments), ""]
         for size in (0, 1):
             write_photos(Path(f"photos{size}"), SIZES["photos"][size], images)
             write_predictions(Path(f"predictions{size}"), SIZES["predictions"][size])
