@@ -26,14 +26,13 @@ STREAMS = even_labels(600, 20), even_labels(60_000, 200)
 POOLS = power_law_labels(1_000, 20), power_law_labels(108_000, 100)
 # Further epochs and rounds repeat the same work, and alignment has its own stage.
 SHORT = {"epochs": 2, "rounds": 3, "head_width": 256, "text_loss": False, "align": False}
+OWN = {"dp-boa": {"dimensions": 64}}  # its cost grows with their square
 
 
 def options_of(method: str) -> dict[str, Any]:
     found = lookup("method", method)
-    streams = issubclass(found.cls, StreamMethod)
-    return {
-        k: v for k, v in SHORT.items() if k in (found.options if streams else ("epochs", "rounds"))
-    }
+    names = found.options if issubclass(found.cls, StreamMethod) else ("epochs", "rounds")
+    return {k: v for k, v in SHORT.items() if k in names} | OWN.get(method, {})
 
 
 def calls(methods: list[str], file: Path, device: str) -> Job:
