@@ -11,6 +11,7 @@ from openbench.registry.plugins import registry
 from openbench.runs.planning import Run
 from openbench.runs.provenance import peak_memory, provenance
 from openbench.runs.records import read_record, save_record
+from openbench.runs.sweeper import sweep
 from openbench.storage.files import require_space
 from openbench.storage.locks import exclusive
 
@@ -37,6 +38,7 @@ def announce(event: str, **arguments: Any) -> None:
 
 
 def _perform(planned: Run) -> Record:
+    sweep()
     trial, stopwatch = planned.trial, planned.stopwatch
     machine = provenance(trial.device)
     names = {key: planned.identity[key] for key in ("method", "benchmark", "seed")}
