@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from timing import Row
+from timing import Row, command
 
 from openbench.data.images import decode
 from openbench.data.tables import csv_text
@@ -52,11 +52,11 @@ def write_crops(images: list[Path], folder: Path, count: int, size: tuple[int, i
 
 def page_waits(project: Path, answers: int, device: str) -> tuple[float, list[list[float]]]:
     """From the command's start to its first image, and from each answer to the next image."""
-    command = [*DISCOVER, "label", str(project), "--no-browser", "--device", device]
+    serve = [*DISCOVER, "label", str(project), "--no-browser", "--device", device]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         started = time.perf_counter()
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        with subprocess.Popen(serve, stderr=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stderr
                 page.goto(re.findall(r"http://\S+", server.stderr.readline())[0])
@@ -72,9 +72,7 @@ def page_waits(project: Path, answers: int, device: str) -> tuple[float, list[li
 
 
 def command_wait(*words: object) -> list[float]:
-    started = time.perf_counter()
-    subprocess.run([*DISCOVER, *map(str, words)], check=True, capture_output=True)
-    return [time.perf_counter() - started]
+    return [command("discover", *words)[0]]
 
 
 def waits(folder: Path, answers: int, device: str) -> Iterator[tuple[str, list[float]]]:

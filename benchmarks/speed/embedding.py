@@ -1,6 +1,5 @@
 """Image files to features, against a plain float32 timm loop and the fastest matrix product."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from ceiling import operations, product_rate
-from timing import Job, Row, measure, row
+from timing import Job, Row, empty_home, measure, row
 
 MODELS = ("vit_base_patch16_224.dino", "resnet50.a1_in1k")
 FEW, MANY = 16, 192
@@ -51,7 +50,7 @@ def ours(model_name: str, images: list[Path], device: str) -> Job:
     views = [(number, 0) for number in range(len(images))]
 
     def job() -> Any:
-        with tempfile.TemporaryDirectory() as os.environ["OPENBENCH_HOME"]:
+        with empty_home():
             inputs = Embedded(Dataset(np.zeros(len(images), int), [], images), embedder, False)
             inputs.prepare(views, [])
             return inputs.read(views).cpu().numpy(), embedder.facts["precision"]
