@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from openbench.api.items import Items as Items
     from openbench.api.learner import Classifier as Classifier
     from openbench.api.learner import Learner as Learner
+    from openbench.api.matching import best_partners as best_partners
     from openbench.api.options import option as option
     from openbench.api.oracle import Oracle as Oracle
     from openbench.api.pool import Recruiter as Recruiter
@@ -74,6 +75,7 @@ _EXPORTS = {
     "api.hooks": ["Component", "hookimpl"],
     "api.items": ["Examples", "Items"],
     "api.learner": ["Classifier", "Learner"],
+    "api.matching": ["best_partners"],
     "api.options": ["option"],
     "api.oracle": ["Oracle"],
     "api.pool": ["Recruiter", "Round", "Strategy"],

@@ -24,6 +24,7 @@ class Needs:
     views: int | Literal["fresh"] = 0  # augmented views of each support image
     text: ClassText | None = None
     labels: bool = False  # its oracle must name classes, and need not compare images
+    head: bool = True  # False if it trains a tail or nothing, and so without one reads no views
 
 
 class Network(nn.Module):

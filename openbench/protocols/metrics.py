@@ -2,10 +2,9 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-Ids = NDArray[np.int64]
+from openbench.api.matching import Ids, best_partners
+
 Mask = NDArray[np.bool_]
 
 
@@ -46,11 +45,7 @@ def _matched(labels: Ids, predictions: Ids, known: Mask) -> Mask:
     if not len(labels):
         return known
     classes, clusters = (np.unique(ids, return_inverse=True)[1] for ids in (labels, predictions))
-    worth = sparse.csr_array((len(labels) + 1.0 + known, (classes, clusters)))
-    # The solver matches every class, so each gets a spare cluster; it takes 0 for "no edge".
-    worth.data += 1
-    spares = sparse.eye_array(worth.shape[0])
-    _, partner = min_weight_full_bipartite_matching(sparse.hstack([worth, spares]), maximize=True)
+    partner = best_partners(classes, clusters, len(labels) + 1.0 + known, classes.max() + 1)
     return partner[classes] == clusters
 
 

@@ -1,6 +1,7 @@
 """The support set, as a stream method is given it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Literal
 
 from torch import Tensor
 
@@ -19,7 +20,7 @@ def check_views(needs: Needs) -> None:
 
 def support_views(needs: Needs, inputs: Inputs, rows: Sequence[int]) -> list[View]:
     """Those to cache."""
-    count = needs.views if inputs.augments else 0
+    count = _views(needs, inputs)
     return [(row, view) for row in rows for view in range(0 if count == "fresh" else 1 + count)]
 
 
@@ -35,7 +36,7 @@ def make_support(
     digests: tuple[str, Mapping[str, str]],  # of the dataset, and of the text
     spare: Callable[[float], None] = lambda _: None,
 ) -> Support:
-    views = needs.views if inputs.augments else 0
+    views = _views(needs, inputs)
 
     def read(wanted: Sequence[View]) -> Tensor:
         return inputs.read([(rows[position], view) for position, view in wanted])
@@ -52,3 +53,7 @@ def make_support(
         bfloat16=inputs.bfloat16,
         spare=spare,
     )
+
+
+def _views(needs: Needs, inputs: Inputs) -> int | Literal["fresh"]:
+    return needs.views if inputs.augments and (needs.head or inputs.tail is not None) else 0

@@ -111,6 +111,14 @@ def test_a_label_says_nothing_of_the_classes_not_asked_about(blobs):
         openbench.run(Ask, blobs, oracle="same-class")
 
 
+def test_a_method_that_has_nothing_to_train_is_spared_the_views(photos, cli):
+    def embedded(method):
+        return cli("run", method, photos, "--encoder", "pixels", "--dry-run").output
+
+    assert "32 views" in embedded("scout-stream")  # each image's plain one
+    assert "48 views" in embedded("hash")  # and two more of the eight support images
+
+
 def test_the_curves_score_the_stream_so_far():
     labels, predictions = np.array([0, 0, 1, 1]), np.array([5, 5, 5, 6])
     curves = Stream.curves({"labels": labels, "predictions": predictions, "known": labels == 0})

@@ -1,6 +1,6 @@
 """Sequential leader clustering (Hartigan, 1975)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from torch.nn.functional import normalize
 
@@ -36,7 +36,7 @@ class SLC(Embedding, StreamMethod):
     )
 
     def needs(self) -> Needs:
-        return super().needs() if self.tune == "last-block" else Needs()
+        return replace(super().needs(), head=False)
 
     def fit(self, support: Support) -> Network:
         network = support.network(UnitLength())

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from openbench.api import Item, option
+from openbench_plugins.scout.merging import Groups
 from openbench_plugins.scout.stream import ScoutStream
 
 PATIENCE = 5  # images for each known class, before which no cluster is worth a question
@@ -40,15 +41,15 @@ class ScoutStreamAL(ScoutStream):
             self._faces.append(item.id)
         return cluster
 
-    def regroup(self, owners: Tensor, ids: Tensor) -> None:
-        memory, prototypes = self.memory, self.memory.groups.joined(owners).prototypes
+    def regroup(self, clusters: Groups, owners: Tensor, ids: Tensor) -> None:
+        memory, prototypes = self.memory, clusters.prototypes
         recent = _typical(memory.points, owners[len(memory.settled) :], prototypes)
         faces = torch.tensor([*memory.items, -1])[recent]
         if not memory.items:
             self._known_faces = _typical(memory.metric(memory.support), memory.labels, prototypes)
         faces[: memory.known] = self._known_faces
         self._faces: list[int] = faces.tolist()
-        super().regroup(owners, ids)
+        super().regroup(clusters, owners, ids)
 
 
 def _typical(points: Tensor, owners: Tensor, prototypes: Tensor) -> Tensor:

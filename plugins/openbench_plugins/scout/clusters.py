@@ -4,8 +4,6 @@ from math import sqrt
 
 import numpy as np
 import torch
-from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 from torch import Tensor
 
 from openbench_plugins.scout.merging import YOUTH, Groups
@@ -34,15 +32,3 @@ class Clusters:
         self._prototypes[cluster] = total * sqrt(
             (1 + YOUTH / self._sizes[cluster]) / squared_length
         )
-
-
-def inherit(clusters: Tensor, answers: Tensor, weights: Tensor, count: int) -> Tensor:
-    """For each of `count` clusters an id, or −1: the one-to-one choice that agrees with the most
-    weight of the answers given to their members.
-    """
-    shape = (count, int(answers.max()) + 1 if len(answers) else 0)
-    votes = sparse.csr_array((weights.numpy(), (clusters.numpy(), answers.numpy())), shape)
-    votes.data += 1  # every cluster must be matched, so each has a spare id worth 1
-    graph = sparse.hstack([votes, sparse.eye_array(count)])
-    ids = torch.from_numpy(min_weight_full_bipartite_matching(graph, maximize=True)[1]).long()
-    return ids.where(ids < shape[1], -1)

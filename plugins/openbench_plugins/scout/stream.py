@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from openbench.api import Item, Needs, Network, StreamMethod, Support, option
-from openbench_plugins.scout.clusters import Clusters, inherit
+from openbench.api import Item, Needs, Network, StreamMethod, Support, best_partners, option
+from openbench_plugins.scout.clusters import Clusters
 from openbench_plugins.scout.memory import Memory
-from openbench_plugins.scout.merging import merge
+from openbench_plugins.scout.merging import Groups, merge
 from openbench_plugins.scout.tuning import tuned
 
 GROWTH, SOONEST = 0.25, 64  # a review is due when the stream has grown by this share, or number
@@ -44,7 +44,7 @@ class ScoutStream(StreamMethod):
     reuse_ids: bool = option(True, "Give a new cluster an id that a review has left vacant.")
 
     def needs(self) -> Needs:
-        return Needs(tail=True, views=1) if self.passes else Needs()
+        return Needs(tail=self.passes > 0, views=1, head=False)
 
     def fit(self, support: Support) -> Network:
         network = tuned(support, self.passes)
@@ -57,7 +57,7 @@ class ScoutStream(StreamMethod):
         known = torch.arange(self.memory.known)
         self._given = Counter(dict.fromkeys(known.tolist(), 0))  # answers so far, by id
         self.seen = 0
-        self.regroup(known, known)
+        self.regroup(self.memory.settled, known, known)
 
     def assign(self, item: Item) -> int:
         features, ids = item.features.cpu().numpy(), self._clusters.ids
@@ -79,11 +79,11 @@ class ScoutStream(StreamMethod):
         least = self.founding * sqrt(self.memory.cohesion)
         return best if likeness[best] >= least else len(likeness)
 
-    def regroup(self, owners: Tensor, ids: Tensor) -> None:
+    def regroup(self, clusters: Groups, owners: Tensor, ids: Tensor) -> None:
         """Go on with these clusters of the memory's groups. One whose id is −1 gets one on use."""
         interval = min(max(SOONEST, int(GROWTH * self.seen)), self.window)
         self._due = self.seen + interval
-        self._clusters = Clusters(self.memory.groups.joined(owners), ids, room=interval)
+        self._clusters = Clusters(clusters, ids, room=interval)
         self.memory.settle(owners, ids, keep=self.window)
         vacant = self._given.keys() - set(ids.tolist()) if self.reuse_ids else ()
         self._vacant = sorted(vacant, key=lambda i: (-self._given[i], i))  # the least used is last
@@ -104,6 +104,8 @@ class ScoutStream(StreamMethod):
         else:
             owners = answers.unique(return_inverse=True)[1]
         new = (owners >= known) & (answers >= known)
-        ids = inherit(owners[new], answers[new], weights[new], int(owners.max()) + 1)
+        # Each cluster takes the id that agrees with the most answers given to its members.
+        votes = owners[new].numpy(), answers[new].numpy(), weights[new].numpy()
+        ids = torch.from_numpy(best_partners(*votes, count=int(owners.max()) + 1))
         ids[:known] = torch.arange(known)
-        self.regroup(owners, ids)
+        self.regroup(memory.groups.joined(owners), owners, ids)

@@ -12,7 +12,6 @@ from openbench.api import Item
 from openbench.protocols.metrics import stream_metrics
 from openbench.protocols.oracles import SameClass
 from openbench_plugins.scout.active import ScoutStreamAL
-from openbench_plugins.scout.clusters import inherit
 from openbench_plugins.scout.merging import Groups, merge
 from openbench_plugins.scout.stream import ScoutStream
 
@@ -49,12 +48,6 @@ def test_merging_is_scipys_ward_clustering(seed, items, tolerance):
 def test_known_classes_never_merge_with_each_other():
     points = torch.tensor([[0.0], [0.1], [0.3], [-5.0]])
     assert merge(Groups.of(points), 2, tolerance=100).tolist() == [0, 1, 1, 0]
-
-
-def test_ids_go_where_they_agree_with_the_most_answers():
-    # Cluster 0 has 5 answers of id 7 and 4 of id 8; cluster 1 has 4 of id 7; cluster 2 has none.
-    clusters, answers = torch.tensor([0, 0, 1]), torch.tensor([7, 8, 7])
-    assert inherit(clusters, answers, torch.tensor([5.0, 4, 4]), 3).tolist() == [8, 7, -1]
 
 
 def test_it_finds_the_classes_and_keeps_the_known_ids():
