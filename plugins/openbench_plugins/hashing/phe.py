@@ -19,7 +19,7 @@ from openbench.api import (
     option,
 )
 from openbench_plugins.hashing.embedding import code_head
-from openbench_plugins.hashing.prototypes import PrototypeLoss, separation
+from openbench_plugins.hashing.prototypes import Hasher, PrototypeLoss, separation
 from openbench_plugins.hashing.signs import length_option
 
 WARMUP, FIRST_RATE, LAST_RATE = 5, 1e-4, 1e-5
@@ -67,9 +67,7 @@ class PHE(Training, StreamMethod):
         classes, width = len(support.class_names), support.width
         distance = separation(self.code_length, self.expected_classes or 2 * classes)
         network = support.network(nn.Sequential(nn.Linear(width, width), nn.GELU()))
-        hasher = Network(
-            None, code_head(width, self.head_width, self.code_length), support.bfloat16
-        )
+        hasher = Hasher(code_head(width, self.head_width, self.code_length), support.bfloat16)
         loss = PrototypeLoss((classes, self.prototypes, width), hasher, distance)
         self.train(network, loss, support, torch.arange(len(support)))
         # Training normalises the centres and the images as batches of their own, so the running

@@ -19,12 +19,27 @@ def separation(bits: int, classes: int) -> int:
     return 0
 
 
+class Hasher(nn.Module):
+    """The hash head. Each part of a batch is normalised by itself, after one pass of them all
+    through the wide layers.
+    """
+
+    def __init__(self, head: nn.Sequential, bfloat16: bool) -> None:
+        super().__init__()
+        norm = [type(layer) for layer in head].index(nn.BatchNorm1d)
+        self.wide, self.narrow = Network(None, head[:norm], bfloat16), head[norm:]
+
+    def forward(self, *parts: Tensor) -> Tensor:
+        widened = self.wide(torch.cat(parts)).split([len(part) for part in parts])
+        return torch.cat([self.narrow(part) for part in widened])
+
+
 class PrototypeLoss(Objective):
     """L_p + 0.1 (L_sep + L_q) + 3 L_f. It holds the prototypes and the hash head."""
 
     views, drops_last = 1, False
 
-    def __init__(self, shape: tuple[int, int, int], hasher: Network, distance: int) -> None:
+    def __init__(self, shape: tuple[int, int, int], hasher: Hasher, distance: int) -> None:
         super().__init__()
         self.prototypes = nn.Parameter(torch.rand(shape))  # classes, prototypes of each, width
         self.hasher, self.distance = hasher, distance
@@ -36,8 +51,9 @@ class PrototypeLoss(Objective):
         return self.hasher(self.prototypes.mean(dim=1))
 
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
-        centres = self.centres()
-        to_centres = normalize(self.hasher(features)) @ normalize(centres).T
+        means = self.prototypes.mean(dim=1)
+        centres, codes = self.hasher(means, features).split([len(means), len(features)])
+        to_centres = normalize(codes) @ normalize(centres).T
         by_prototypes = cross_entropy(self._logits(features), labels)
         return by_prototypes + 0.1 * self._spread(centres) + 3 * cross_entropy(to_centres, labels)
 

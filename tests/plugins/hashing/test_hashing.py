@@ -71,8 +71,9 @@ def test_mldg_adds_the_gradient_after_a_trial_step(monkeypatch):
 def test_phes_loss_is_its_formula(monkeypatch):
     torch.manual_seed(0)
     monkeypatch.setattr(prototypes, "MASKED", 0)
-    hasher = Network(None, nn.Linear(5, 6))
-    loss = prototypes.PrototypeLoss((3, 2, 5), hasher, distance=3).requires_grad_(False)
+    hasher = code_head(5, 8, 6)  # in training mode, so each call normalises its own batch
+    joint = prototypes.Hasher(hasher, bfloat16=False)
+    loss = prototypes.PrototypeLoss((3, 2, 5), joint, distance=3).requires_grad_(False)
     features, labels = torch.rand(4, 5), [0, 2, 1, 2]
 
     def similarity(f, p):
