@@ -5,7 +5,7 @@ from math import ceil
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, normalize
 
 from openbench.api import (
     Item,
@@ -24,18 +24,23 @@ from openbench_plugins.clustering.posteriors import Posteriors
 STRONGEST = 50  # the most images that the prior's covariance is worth
 RIDGE = 1e-6  # of the mean variance
 FULLEST = 5 / 6  # dimensions for each degree of freedom; at 1, the covariance becomes singular
+FARTHEST = 100  # whitened lengths beyond it leave float32 too few digits for the distances
 LAST_RATE = 1e-4
 
 
 class Classification(Objective):
     views = 1
 
-    def __init__(self, width: int, classes: int) -> None:
+    def __init__(self, width: int, classes: int, temperature: float) -> None:
         super().__init__()
-        self.classifier = nn.Linear(width, classes)
+        self.classes = nn.Parameter(normalize(torch.randn(classes, width)))
+        self.temperature = temperature
+
+    def extra_repr(self) -> str:
+        return repr(self.temperature)
 
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
-        return cross_entropy(self.classifier(features), labels)
+        return cross_entropy(features @ normalize(self.classes).T / self.temperature, labels)
 
 
 @dataclass
@@ -43,8 +48,8 @@ class DPBOA(Training, StreamMethod):
     """Each cluster is a Gaussian, under a prior that is fitted on the support set. An image updates
     the cluster under which it is likeliest, weighted by size, or founds one if the prior wins.
 
-    The last block is tuned by cross-entropy. The classifier's form is unverified: we chose a linear
-    layer on features of unit length, which are also the ones clustered.
+    The last block is tuned by cross-entropy. The classifier's form is unverified: we chose a cosine
+    softmax on features of unit length, which are also the ones clustered.
     """
 
     alpha: float = option(
@@ -58,11 +63,12 @@ class DPBOA(Training, StreamMethod):
         "Model only so many principal components; by default all that the support allows.",
         at_least=1,
     )
+    temperature: float = option(0.1, "The cosine classifier's.", at_least=0.001)
     batch_size: int = option(256, "Images in a step; fewer if the support set is.", at_least=2)
     lr: float = option(1.0, "SGD's rate, falling on a cosine to 0.0001.", at_least=0)
 
     def needs(self) -> Needs:
-        return Needs(tail=True, views=self.views) if self.tune == "last-block" else Needs()
+        return Needs(self.tune == "last-block", self.views, head=False)
 
     def rate_at(self, peak: float, epoch: int) -> float:
         return self.cosine_at(peak, min(LAST_RATE, peak), epoch)
@@ -70,7 +76,7 @@ class DPBOA(Training, StreamMethod):
     def fit(self, support: Support) -> Network:
         network = support.network(UnitLength())
         if support.has_tail:
-            loss = Classification(support.width, len(support.class_names))
+            loss = Classification(support.width, len(support.class_names), self.temperature)
             self.train(network, loss, support, torch.arange(len(support)))
         self.start(support.features(network), support.labels)
         return network
@@ -88,14 +94,16 @@ class DPBOA(Training, StreamMethod):
         strength = min(float(sizes.mean()) / 2, STRONGEST)
         spread = float(means.var(dim=0).sum() / within.trace() - sizes.reciprocal().mean())
         root = torch.linalg.cholesky(strength * within)
-        self._whiten = torch.linalg.solve_triangular(root, basis.T, upper=False).to(features)
+        whiten = torch.linalg.solve_triangular(root, basis.T, upper=False)
+        far = (centred @ whiten.T).norm(dim=1).max() > FARTHEST
+        self._whiten = whiten if far else whiten.to(features)
         origin = self.whitened(self._centre)
         self.clusters = Posteriors(origin, strength, 1 / max(spread, 1e-6), self.alpha)
         for label in range(len(means)):
             self.clusters.add(label, self.whitened(features[labels == label]))
 
     def whitened(self, features: Tensor) -> Tensor:
-        return (features - self._centre) @ self._whiten.T
+        return (features - self._centre).to(self._whiten) @ self._whiten.T
 
     def assign(self, item: Item) -> int:
         x = self.whitened(item.features)

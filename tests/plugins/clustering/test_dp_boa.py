@@ -74,6 +74,15 @@ def test_float32_holds_over_a_long_stream():
     torch.testing.assert_close(ends[0][1], ends[1][1], atol=0.02, rtol=1e-4)
 
 
+def test_classes_that_are_thousands_of_deviations_apart_keep_their_images():
+    torch.manual_seed(0)
+    labels = torch.arange(200) % 4
+    features = torch.randn(4, 6)[labels] + 1e-4 * torch.randn(200, 6)
+    method = DPBOA()
+    method.start(features[:40], labels[:40])
+    assert [method.assign(Item(0, z)) for z in features[40:]] == labels[40:].tolist()
+
+
 def test_directions_without_variance_change_nothing():
     torch.manual_seed(0)
     labels = torch.arange(300) % 5
