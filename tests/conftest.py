@@ -225,6 +225,10 @@ def spawn():
 @pytest.fixture
 def fork():
     """Starts a command in a copy of this process, which spares it the seconds of importing."""
+    if torch.cuda.is_available():
+        pytest.skip(
+            "CUDA does not survive a fork. Run it with CUDA_VISIBLE_DEVICES set to nothing."
+        )
     started = []
 
     def command(program, words, prepare, environment):

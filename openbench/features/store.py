@@ -35,9 +35,11 @@ class Store:
         if device.type == "cuda":
             if shard not in self._resident:
                 free, total = torch.cuda.mem_get_info(device)
+                # What an earlier run has freed stays with torch's allocator.
+                free += torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
                 self._resident[shard] = shard.to(device) if free > GPU_RESERVE * total else shard
             shard = self._resident[shard]
-        return shard[row].to(device)
+        return shard[row].to(device, non_blocking=device.type == "cuda")
 
     def refresh(self) -> None:
         """Map the shards that have appeared. A damaged one is deleted, to be computed again."""
