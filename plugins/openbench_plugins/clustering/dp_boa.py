@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, normalize
+from torch.nn.functional import cross_entropy
 
 from openbench.api import (
     Item,
@@ -31,16 +32,12 @@ LAST_RATE = 1e-4
 class Classification(Objective):
     views = 1
 
-    def __init__(self, width: int, classes: int, temperature: float) -> None:
+    def __init__(self, width: int, classes: int) -> None:
         super().__init__()
-        self.classes = nn.Parameter(normalize(torch.randn(classes, width)))
-        self.temperature = temperature
-
-    def extra_repr(self) -> str:
-        return repr(self.temperature)
+        self.classifier = nn.Linear(width, classes)
 
     def forward(self, features: Tensor, labels: Tensor) -> Tensor:
-        return cross_entropy(features @ normalize(self.classes).T / self.temperature, labels)
+        return cross_entropy(self.classifier(features), labels)
 
 
 @dataclass
@@ -48,8 +45,8 @@ class DPBOA(Training, StreamMethod):
     """Each cluster is a Gaussian, under a prior that is fitted on the support set. An image updates
     the cluster under which it is likeliest, weighted by size, or founds one if the prior wins.
 
-    The last block is tuned by cross-entropy. The classifier's form is unverified: we chose a cosine
-    softmax on features of unit length, which are also the ones clustered.
+    The last block is tuned by cross-entropy. The classifier's form is unverified: we chose a linear
+    layer on features of unit length, which are also the ones clustered.
     """
 
     alpha: float = option(
@@ -62,13 +59,24 @@ class DPBOA(Training, StreamMethod):
         None,
         "Model only so many principal components; by default all that the support allows.",
         at_least=1,
+        tries=(64, 128, 256, 512),
     )
-    temperature: float = option(0.1, "The cosine classifier's.", at_least=0.001)
     batch_size: int = option(256, "Images in a step; fewer if the support set is.", at_least=2)
     lr: float = option(1.0, "SGD's rate, falling on a cosine to 0.0001.", at_least=0)
+    block_rate: float = option(
+        1.0, "The last block's rate, as a share of `lr`.", at_least=0, tries=(0.01, 0.1, 1)
+    )
 
     def needs(self) -> Needs:
         return Needs(self.tune == "last-block", self.views, head=False)
+
+    def make_optimiser(self, network: Network, loss: Objective) -> torch.optim.Optimizer:
+        groups: list[dict[str, Any]] = [
+            {"params": loss.parameters()},
+            {"params": network.parameters(), "lr": self.block_rate * self.lr},
+        ]
+        decay = self.weight_decay
+        return torch.optim.SGD(groups, self.lr, self.momentum, weight_decay=decay, fused=True)
 
     def rate_at(self, peak: float, epoch: int) -> float:
         return self.cosine_at(peak, min(LAST_RATE, peak), epoch)
@@ -76,7 +84,7 @@ class DPBOA(Training, StreamMethod):
     def fit(self, support: Support) -> Network:
         network = support.network(UnitLength())
         if support.has_tail:
-            loss = Classification(support.width, len(support.class_names), self.temperature)
+            loss = Classification(support.width, len(support.class_names))
             self.train(network, loss, support, torch.arange(len(support)))
         self.start(support.features(network), support.labels)
         return network
