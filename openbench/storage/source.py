@@ -69,7 +69,12 @@ def _parsed(source: bytes) -> tuple[str, list[Statement]]:
     """The code without its docstrings, and its import statements."""
     tree = ast.parse(source)
     nodes = list(ast.walk(tree))
-    for node in nodes:
+    for node in reversed(nodes):
+        # Each version of Python prints other quotes around a string within an f-string.
+        if isinstance(node, ast.FormattedValue):
+            inner = ast.unparse(node.value)
+            if "'" in inner or '"' in inner:
+                node.value = ast.Name(inner.encode().hex())
         scope = ast.Module | ast.ClassDef | ast.FunctionDef
         if isinstance(node, scope) and ast.get_docstring(node) is not None:
             del node.body[0]

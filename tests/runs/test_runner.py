@@ -7,6 +7,7 @@ import pytest
 
 import openbench
 from openbench.runs.records import read_record, to_json
+from openbench.storage.source import _parsed
 
 
 def test_a_grid_prints_only_json_and_matches_python(cli, leader, blobs, tmp_path):
@@ -46,6 +47,15 @@ def test_edited_code_runs_again_but_a_comment_does_not(leader, blobs):
     second = identity()
     helper.write_text("SCALE = 2")
     assert len({first, second, identity()}) == 3
+
+
+def test_a_string_within_an_f_string_counts_alike_in_every_python(leader, blobs):
+    file = Path("leader.py")
+    file.write_text(file.read_text() + "NAME = f\"{'one'.title()}\"\n")
+    (first,) = openbench.run(leader, blobs)
+    assert _parsed(b"f\"{d['a']}\"")[0] == "f'{645b2761275d}'"  # no quotes are left to choose
+    file.write_text(file.read_text().replace("'one'", "'two'"))
+    assert openbench.run(leader, blobs)[0].id != first.id
 
 
 def test_changed_data_runs_again(leader, blobs):

@@ -5,6 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file
 from scipy.stats import multivariate_t
 
 import openbench
@@ -93,6 +94,17 @@ def test_directions_without_variance_change_nothing():
         method.start(values[known], labels[known])
         results.append([method.assign(Item(0, z)) for z in values])
     assert np.mean(np.equal(*results)) > 0.97  # only κ₀, a ratio of traces, depends on the basis
+
+
+def test_a_block_rate_of_zero_trains_the_classifier_alone(photos, timm_weights, home):
+    encoder = {"encoder": "test_vit", "weights": timm_weights("test_vit"), "image_size": 32}
+    queries = []
+    for rate in (0, 1):
+        openbench.run("dp-boa", photos, epochs=2, block_rate=rate, **encoder)
+        newest = max(home.glob("cache/training/*"), key=lambda path: path.stat().st_mtime_ns)
+        queries.append(load_file(newest)["network.tail.query"])
+    pretrained = load_file(encoder["weights"])["blocks.5.attn.qkv.weight"].chunk(3)[0]
+    assert [torch.equal(query, pretrained) for query in queries] == [True, False]
 
 
 def test_it_finds_well_separated_classes(blobs):
