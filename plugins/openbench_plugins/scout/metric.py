@@ -41,8 +41,11 @@ def components(features: Tensor, dimensions: int) -> Tensor:
     """The leading principal components of the features at unit length."""
     sample = normalize(features[torch.randperm(len(features))[:SAMPLE]])
     mean = sample.mean(dim=0)
-    *_, directions = torch.svd_lowrank(sample - mean, min(dimensions, *sample.shape), niter=1)
-    axes = directions.T.contiguous()
+    axes = torch.svd_lowrank(
+        sample - mean,
+        min(dimensions, *sample.shape),
+        niter=1,
+    )[2].T.contiguous()
     lengths = features.norm(dim=1, keepdim=True).clamp(min=1e-12)
     return linear(features, axes).div_(lengths).sub_(axes @ mean)
 
