@@ -50,7 +50,8 @@ def _title(board: Board) -> str:
         parts.append(f"batches of {setting['batch']}")
     if setting.get("rounds", "all") != "all":
         parts.append(f"{setting['rounds']} rounds")
-    parts.append(str(setting.get("encoder")))
+    size = f" at {setting['image_size']} px" if setting.get("image_size") else ""
+    parts.append(f"{setting.get('encoder')}{size}")
     if setting.get("pretraining"):
         parts.append(f"{setting['pretraining']} weights")
     if setting.get("oracle") and setting.get("budget") is not None:

@@ -26,6 +26,13 @@ def test_only_comparable_runs_share_a_board(record):
     assert len(leaderboards([record(), *others])) == 7
 
 
+def test_a_title_names_an_input_size_that_was_set(record):
+    for size, end in ((None, "order, vit"), (96, "order, vit at 96 px")):
+        setting = record().setting | {"encoder": "vit", "image_size": size}
+        (table,) = Standings.of([record(setting=setting)]).tables()
+        assert table.title.endswith(end)
+
+
 def test_edited_code_gets_its_own_row_and_a_seed_counts_once(record):
     edited = record(90, seed=1, digests={"method": "edited"})
     (board,) = leaderboards([record(10), record(10), edited])
