@@ -5,7 +5,7 @@ from openbench.api import Component, hookimpl
 METHODS = {
     "scout": ("pool:Scout", "Pool: the least familiar neighbourhoods, spread apart"),
     "scout-stream": ("stream:ScoutStream", "Running means, clustered afresh in a learned metric"),
-    "scout-stream-al": ("active:ScoutStreamAL", "Scout that asks an oracle about whole clusters"),
+    "scout-stream-al": ("active:ScoutStreamAL", "Scout that asks an oracle about near ties"),
 }
 
 

@@ -26,7 +26,12 @@ class ScoutStream(StreamMethod):
     Past answers stand. A review only decides which id each cluster answers to from then on.
     """
 
-    passes: int = option(10, "Epochs of tuning the last block, if any.", at_least=0, at_most=1000)
+    passes: int | None = option(
+        None,
+        "Epochs of tuning the last block; by default up to ten, and fewer on a large support set.",
+        at_least=0,
+        at_most=1000,
+    )
     dimensions: int = option(192, "The metric's width.", at_least=1)
     adaptation: float = option(
         0.5, "The stream's share in the metric, beside the support set's.", at_least=0, at_most=1
@@ -35,7 +40,7 @@ class ScoutStream(StreamMethod):
         0.25, "How readily clusters merge.", at_least=0, tries=(0.1, 0.18, 0.25, 0.35, 0.5)
     )
     founding: float = option(
-        0.55, "Of a member's usual likeness to its class: below it an image founds a cluster."
+        0.45, "Of a member's usual likeness to its class: below it an image founds a cluster."
     )
     window: int = option(
         2048, "Recent images that are clustered afresh.", at_least=SOONEST, at_most=8192
@@ -44,7 +49,7 @@ class ScoutStream(StreamMethod):
     reuse_ids: bool = option(True, "Give a new cluster an id that a review has left vacant.")
 
     def needs(self) -> Needs:
-        return Needs(tail=self.passes > 0, views=1, head=False)
+        return Needs(tail=self.passes != 0, views=1, head=False)
 
     def fit(self, support: Support) -> Network:
         network = tuned(support, self.passes)

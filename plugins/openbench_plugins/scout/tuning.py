@@ -9,6 +9,8 @@ from torch.nn.functional import cross_entropy, normalize
 from openbench.api import Network, Objective, Support, Training, UnitLength, class_means
 
 TEMPERATURE = 0.1
+MOST_PASSES = 10
+SHOWN = 16_000  # images in all: it is the number of steps that draws new classes onto known ones
 
 
 class CosineSoftmax(Objective):
@@ -34,10 +36,15 @@ class Light(Training):
         return torch.optim.AdamW(weights, self.lr, weight_decay=self.weight_decay, fused=True)
 
 
-def tuned(support: Support, passes: int) -> Network:
+def usual_passes(images: int) -> int:
+    return min(max(round(SHOWN / images), 1), MOST_PASSES)
+
+
+def tuned(support: Support, passes: int | None) -> Network:
     network = support.network(UnitLength())
     if support.has_tail:
         loss = CosineSoftmax(support.features(network), support.labels)
-        training = Light(views=1, epochs=passes, lr=2e-4, weight_decay=0.05)
+        epochs = passes or usual_passes(len(support))
+        training = Light(views=1, epochs=epochs, lr=2e-4, weight_decay=0.05)
         training.train(network, loss, support, torch.arange(len(support)))
     return network

@@ -14,6 +14,7 @@ from openbench.protocols.oracles import SameClass
 from openbench_plugins.scout.active import ScoutStreamAL
 from openbench_plugins.scout.merging import Groups, merge
 from openbench_plugins.scout.stream import ScoutStream
+from openbench_plugins.scout.tuning import usual_passes
 
 KNOWN, EACH = 6, 10
 
@@ -95,8 +96,13 @@ def test_without_a_budget_it_is_the_passive_method():
     assert (active == streamed(ScoutStream(window=64), labels)).all()
 
 
-@pytest.mark.parametrize("passes", [0, 1])
+@pytest.mark.parametrize("passes", [0, 1, None])
 def test_it_tunes_the_last_block_or_nothing(photos, timm_weights, passes):
     encoder = {"encoder": "test_vit", "weights": timm_weights("test_vit"), "image_size": 32}
     (record,) = openbench.run("scout-stream", photos, passes=passes, **encoder)
-    assert record.training == ("last block" if passes else "frozen")
+    assert record.training == ("frozen" if passes == 0 else "last block")
+
+
+@pytest.mark.parametrize(("images", "passes"), [(4, 10), (1498, 10), (8010, 2), (10**6, 1)])
+def test_a_larger_support_set_gets_fewer_passes(images, passes):
+    assert usual_passes(images) == passes
